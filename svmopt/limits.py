@@ -1,0 +1,11 @@
+"""The stated limits. Input past one is refused before the work starts; docs/limits.md lists them."""
+
+FILE_BYTES = 1_000_000_000
+NESTING_DEPTH = 100
+INCLUDE_DEPTH = 50
+SET_MEMBERS = 20_000_000
+TABLE_ENTRIES = 150_000_000
+DENSE_KERNEL_ROWS = 12_000
+MODEL_ROWS = 200_000
+MODEL_ENTRIES = 20_000_000
+SGD_FEATURES = 3000

@@ -1,0 +1,1 @@
+"""Quadratic programs as matrices: solving them, and certifying the answer. Knows nothing of SVMs."""

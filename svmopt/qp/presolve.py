@@ -1,0 +1,97 @@
+"""Exact simplifications that every solver gets, each beside its inverse."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from svmopt.arrays import Array
+from svmopt.qp.hessian import Hessian
+from svmopt.qp.problem import QP, Point, reduced_costs
+from svmopt.qp.sparse import Sparse
+
+
+class Presolved:
+    """Rows with one entry become bounds; fixed variables and rows that say nothing are taken out."""
+
+    def __init__(self, original: QP) -> None:
+        self._original = original
+        self._kept = original.lower != original.upper
+        self._fixed_x = np.where(self._kept, 0, original.lower)
+        offset = original.matrix @ self._fixed_x
+        row_lower, row_upper = original.row_lower - offset, original.row_upper - offset
+        matrix = original.matrix.select(None, self._kept)
+        counts = matrix.row_counts()
+        self._general = (counts > 1) & (np.isfinite(row_lower) | np.isfinite(row_upper))
+
+        alone = counts[matrix.rows] == 1
+        self._singles = rows, columns, values = tuple(part[alone] for part in matrix.triplets)
+        ends = row_lower[rows] / values, row_upper[rows] / values
+        self._implied = np.where(values > 0, *ends) + 0.0, np.where(values < 0, *ends) + 0.0
+        lower, upper = original.lower[self._kept], original.upper[self._kept]
+        np.maximum.at(lower, columns, self._implied[0])
+        np.minimum.at(upper, columns, self._implied[1])
+
+        slack = 1e-12 * (abs(original.matrix) @ np.abs(self._fixed_x))
+        broken = (counts == 0) & ((row_lower > slack) | (row_upper < -slack))
+        crossed = lower > upper + 1e-14 * np.abs(np.where(np.isfinite(upper), upper, 0))
+        self.is_infeasible = bool(np.any(broken | (row_lower > row_upper)) or crossed.any())
+
+        any_fixed = not self._kept.all()
+        self.qp = QP(
+            hessian=original.hessian.select(self._kept) if any_fixed else original.hessian,
+            cost=(original.cost + original.hessian @ self._fixed_x)[self._kept] if any_fixed else original.cost,
+            constant=original.objective(self._fixed_x) if any_fixed else original.constant,
+            matrix=matrix.select(self._general),
+            row_lower=row_lower[self._general],
+            row_upper=row_upper[self._general],
+            lower=np.minimum(lower, upper),
+            upper=upper,
+            integer=original.integer[self._kept],
+        )
+
+    def restore(self, point: Point) -> Point:
+        original = self._original
+        x, duals = self._fixed_x.copy(), np.zeros(len(self._general))
+        x[self._kept], duals[self._general] = point.x, point.duals
+        projected = original.hessian.factor @ self._fixed_x
+        keeps_factor = len(projected) == len(point.projected)
+        restored = Point(x, duals, projected + point.projected if keeps_factor else original.hessian.factor @ x)
+
+        # A bound's reduced cost is the dual of the first row that implied that bound.
+        rows, columns, values = self._singles
+        slopes = reduced_costs(original, restored)[self._kept][columns]
+        holding = np.flatnonzero(np.where(slopes > 0, *self._implied) == point.x[columns])
+        first = holding[np.unique(columns[holding], return_index=True)[1]]
+        if not original.integer.any():
+            duals[rows[first]] = slopes[first] / values[first]
+        return restored
+
+
+class Lifted:
+    """The factor as extra variables t = F x, so that a general solver never sees F'F."""
+
+    def __init__(self, original: QP) -> None:
+        self._rows, self._columns = rows, columns = original.matrix.shape
+        factor = original.hessian.factor
+        rank = factor.shape[0]
+        new, size = np.arange(rank), columns + rank
+
+        def extended(values: Array, fill: float) -> Array:
+            return np.concatenate([values, np.full(rank, fill, values.dtype)])
+
+        curvature = [original.hessian.unfactored_sparse().triplets, (columns + new, columns + new, 1.0)]
+        links = [(rows + factor.rows, factor.columns, factor.values), (rows + new, columns + new, -1.0)]
+        self.qp = replace(
+            original,
+            hessian=Hessian(Sparse.summed(curvature, (size, size)), Sparse.summed([], (0, size))),
+            cost=extended(original.cost, 0),
+            matrix=Sparse.summed([original.matrix.triplets, *links], (rows + rank, size)),
+            row_lower=extended(original.row_lower, 0),
+            row_upper=extended(original.row_upper, 0),
+            lower=extended(original.lower, -np.inf),
+            upper=extended(original.upper, np.inf),
+            integer=extended(original.integer, False),
+        )
+
+    def restore(self, x: Array, duals: Array) -> Point:
+        return Point(x[: self._columns], duals[: self._rows], x[self._columns :])
