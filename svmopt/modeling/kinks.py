@@ -1,0 +1,62 @@
+"""Tying each column p that stands for max(z, 0) to its z, so that abs, max and hinges stay linear."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from svmopt.arrays import Array
+from svmopt.modeling.polynomial import NotQuadratic
+from svmopt.qp.hessian import Hessian
+from svmopt.qp.problem import QP
+from svmopt.qp.sparse import Sparse, sum_by
+
+
+def tighten(qp: QP, kinks: Array) -> QP:
+    """The QP's last rows say p - z >= 0, one for each of `kinks`.
+
+    That is enough wherever nothing gains from a larger p. Elsewhere a binary variable must say which side of
+    the kink z is on, and that takes bounds on z.
+    """
+    (height, width), hessian = qp.matrix.shape, qp.hessian
+    first_tie = height - len(kinks)
+    rows, columns, values = qp.matrix.triplets
+    is_kink = np.isin(np.arange(width), kinks)
+    is_own = (rows >= first_tie) & (columns == kinks[np.maximum(rows - first_tie, 0)])
+    helps_row = np.where(values > 0, np.isfinite(qp.row_lower[rows]), np.isfinite(qp.row_upper[rows])) & ~is_own
+    tempted = qp.cost < 0
+    tempted[columns[helps_row]] = True
+    tempted[hessian.sparse.rows[hessian.sparse.rows != hessian.sparse.columns]] = True
+    tempted[hessian.factor.columns] = True
+    tempted |= False if hessian.dense is None else hessian.dense.any(axis=0)
+    loose = np.flatnonzero((tempted & is_kink)[kinks])
+    if not len(loose):
+        return qp
+    if not hessian.is_zero:
+        raise NotQuadratic
+
+    z = Sparse(rows[~is_own], columns[~is_own], -values[~is_own], qp.matrix.shape)
+    z = z.select(np.isin(np.arange(height), first_tie + loose))
+    offset = qp.row_lower[first_tie + loose]
+    ends = z.values * qp.lower[z.columns], z.values * qp.upper[z.columns]
+    least = offset + sum_by(z.rows, np.minimum(*ends), len(loose))
+    most = offset + sum_by(z.rows, np.maximum(*ends), len(loose))
+    if not np.all(np.isfinite(least) & np.isfinite(most)):
+        raise NotQuadratic
+
+    # With b binary: p <= most b, and p <= z - least (1 - b).
+    count, p = len(loose), kinks[loose]
+    b, capped, tracking = (start + np.arange(count) for start in (width, height, height + count))
+    pieces = [qp.matrix.triplets, (capped, p, 1.0), (capped, b, -most.clip(min=0))]
+    pieces += [(tracking, p, 1.0), (tracking[z.rows], z.columns, -z.values), (tracking, b, -least.clip(max=0))]
+    size = width + count
+    return replace(
+        qp,
+        hessian=Hessian.zero(size),
+        cost=np.pad(qp.cost, (0, count)),
+        matrix=Sparse.summed(pieces, (height + 2 * count, size)),
+        row_lower=np.pad(qp.row_lower, (0, 2 * count), constant_values=-np.inf),
+        row_upper=np.concatenate([qp.row_upper, np.zeros(count), offset - least.clip(max=0)]),
+        lower=np.pad(qp.lower, (0, count)),
+        upper=np.pad(qp.upper, (0, count), constant_values=1),
+        integer=np.pad(qp.integer, (0, count), constant_values=True),
+    )

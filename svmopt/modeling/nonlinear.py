@@ -1,0 +1,84 @@
+"""Models that aren't QPs go whole to a nonlinear solver, whose answer is at best a local optimum."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pyomo.core import Suffix, Var, value
+
+from svmopt.errors import InputError
+from svmopt.modeling.extract import active_constraints, active_objective
+from svmopt.qp import solvers
+from svmopt.qp.backends import external, ipopt
+from svmopt.qp.problem import Answer, Point, Settings, Solution, Status
+
+
+def solve_nonlinear(model: Any, solver: str, settings: Settings) -> Solution:
+    """Leaves the values in the model. The point's duals are in the order of its active constraints."""
+    name = "ipopt" if solver == "auto" else solver
+    if name in solvers.BUILT_IN and name != "ipopt":
+        raise InputError(f"{name} cannot solve this model, which is not a quadratic program; try ipopt")
+    solvers.backend(name)
+    variables, constraints = list(model.component_data_objects(Var)), active_constraints(model)
+    has_integers = any(variable.is_integer() and not variable.fixed for variable in variables)
+    if name != "ipopt":
+        answer, duals = _through_pyomo(model, external.reach(name), settings)
+    elif not has_integers and (path := ipopt.executable()):
+        answer, duals = _through_pyomo(model, external.reach(path), ipopt.with_defaults(settings))
+    else:
+        answer, duals = _in_process(model, settings)
+    solution = Solution(answer.status, name, iterations=answer.iterations, message=answer.message)
+    if answer.status is not Status.OPTIMAL:
+        return solution
+    for variable in variables:
+        found = variable.value or 0.0
+        variable.set_value(round(found) if variable.is_integer() else found, skip_validation=True)
+    goal = active_objective(model)
+    x = np.array([variable.value for variable in variables], float)
+    point = Point(x, np.array([duals.get(id(row), 0.0) for row in constraints], float), np.zeros(0))
+    solution = replace(solution, point=point, objective=0.0 if goal is None else value(goal))
+    for row in constraints:
+        if min(row.lslack(), row.uslack()) < -1e-6 * (1 + abs(value(row.body))):
+            return replace(solution, status=Status.UNCERTIFIED, message=f"its answer breaks {row.name}")
+    return replace(solution, status=Status.LOCAL, message="")
+
+
+def _through_pyomo(model: Any, solver: Any, settings: Settings) -> tuple[Answer, dict[int, float]]:
+    borrowed = model.component("dual") is None
+    if borrowed:
+        model.dual = Suffix(direction=Suffix.IMPORT)
+    try:
+        answer = external.run(solver, model, settings)
+        found = model.dual.items() if model.dual.ctype is Suffix else []
+        return answer, {id(row): dual for row, dual in found}
+    finally:
+        if borrowed:
+            model.del_component("dual")
+
+
+def _in_process(model: Any, settings: Settings) -> tuple[Answer, dict[int, float]]:
+    from pyomo.repn.plugins.nl_writer import NLWriter
+
+    casadi = ipopt.load_casadi()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.nl")
+        with path.open("w", newline="\n") as file:
+            layout = NLWriter().write(
+                model, file, linear_presolve=False, scale_model=False, export_defined_variables=False
+            )
+        reader = casadi.NlpBuilder()
+        try:
+            reader.import_nl(str(path))
+        except RuntimeError as error:
+            return Answer(Status.FAILED, message=f"casadi cannot read this model: {str(error).splitlines()[-1]}"), {}
+    functions = {"x": casadi.vertcat(*reader.x), "f": reader.f, "g": casadi.vertcat(*reader.g)}
+    start = {"x0": reader.x_init, "lbx": reader.x_lb, "ubx": reader.x_ub, "lbg": reader.g_lb, "ubg": reader.g_ub}
+    answer = ipopt.run_in_process(functions, start, [x.is_integer() for x in layout.variables], settings)
+    assert answer.point is not None
+    for variable, found in zip(layout.variables, answer.point.x.tolist()):
+        variable.set_value(found, skip_validation=True)
+    goal = active_objective(model)
+    duals = answer.point.duals * (1 if goal is None else int(goal.sense))
+    return answer, {id(row): dual for row, dual in zip(layout.constraints, duals.tolist())}
