@@ -101,3 +101,17 @@ class Settings:
 def reduced_costs(qp: QP, point: Point) -> Array:
     gradient = qp.cost + qp.hessian.unfactored_times(point.x) + qp.hessian.factor.T @ point.projected
     return np.asarray(gradient - qp.matrix.T @ point.duals)
+
+
+def solve_line(solver: str, status: Status, objective: float, message: str) -> str:
+    """The line that AMPL prints after a solve, with a ten-digit objective."""
+    name = {"highs": "HiGHS", "clarabel": "Clarabel", "ipopt": "Ipopt"}.get(solver, solver)
+    outcome = {
+        Status.OPTIMAL: "optimal solution",
+        Status.LOCAL: "locally optimal solution",
+        Status.INFEASIBLE: "infeasible problem",
+        Status.UNBOUNDED: "unbounded problem",
+        Status.NONCONVEX: "non-convex problem",
+    }.get(status, status.replace("-", " "))
+    has_objective = objective == objective and status not in (Status.UNCERTIFIED, Status.LIMIT)
+    return f"{name}: {outcome}" + f"; objective {objective:.10g}" * has_objective + f" ({message})" * bool(message)

@@ -43,6 +43,8 @@ def reach(name: str) -> Any | None:
     from pyomo.environ import SolverFactory
 
     executable = shutil.which(name)
+    if executable is None and f"{name}_direct" in SolverFactory:
+        name = f"{name}_direct"  # The vendor's Python package, where there is no executable.
     if name == "svmopt" or (name not in SolverFactory and executable is None):
         return None
     with _quiet():

@@ -82,7 +82,10 @@ class Conditioned:
         shift = np.concatenate([box.shift[:rank] - self._centre @ box.shift[rank:], box.shift[rank:]])
         self._basis, self._rest = None, np.zeros(rank)
         if rank > G.shape[1]:
-            self._basis, narrow = np.linalg.qr(G[:rank])
+            # With the largest features first, Householder's method keeps the digits of the small ones.
+            order = np.argsort(-np.abs(G[:rank]).max(axis=1))
+            basis, narrow = np.linalg.qr(G[order])
+            self._basis = basis[np.argsort(order)]
             inside = shift[:rank] @ self._basis
             self._rest = self._basis @ inside - shift[:rank]
             G, shift, rank = np.vstack([narrow, equalities]), np.concatenate([inside, shift[rank:]]), len(narrow)

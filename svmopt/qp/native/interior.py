@@ -24,6 +24,11 @@ class _Walls:
     def distances(self, a: Array) -> Array:
         return self.moves(a) - self._offsets
 
+    def placed(self, a: Array, distances: Array) -> Array:
+        """`a` set from its distances, which keep their digits as it shrinks by many orders of magnitude."""
+        a[self._below] = distances[: self._split] + self._offsets[: self._split]
+        return a
+
     def moves(self, step: Array) -> Array:
         return np.concatenate([step[self._below], -step[self._above]])
 
@@ -70,8 +75,8 @@ def interior_points(box: BoxQP) -> Iterator[tuple[BoxPoint, float]]:
         force_growth = push / force - 1 - growth
         length = 0.995 / max(0.995, -growth.min(initial=0), -force_growth.min(initial=0))
 
-        a, v = a + length * da, v + length * dv
         distance *= 1 + length * growth
+        a, v = walls.placed(a + length * da, distance), v + length * dv
         force *= 1 + length * force_growth
         slopes = box.slopes(a, v)
         infeasibility = max(infeasibility * (1 - length), 1e-20)

@@ -131,11 +131,10 @@ class ThroughDual:
         for pressed, bound in ((self._floors[floors > 0], qp.lower), (self._ceilings[ceilings > 0], qp.upper)):
             x[core[pressed]] = bound[core[pressed]]
 
-        # A priced slack leaves its floor only once its row's dual has reached the cap.
+        # A row that misses its bound by rounding error alone leaves its priced slack exactly on the floor.
         values, slacks = self._slack_values, self._slacks
-        shortfall = np.where(a[rows] >= self.box.upper[rows] * (1 - 1e-3), -self.box.slopes(a, v)[rows], 0)
-        terms = np.abs(v) @ np.abs(self.box.G[:, rows])
-        shortfall[shortfall <= 1e-15 * terms] = 0
+        shortfall, terms = -self.box.slopes(a, v)[rows], (np.abs(v) @ np.abs(self.box.G))[rows]
+        shortfall[shortfall <= np.where(a[rows] < self.box.upper[rows], 5e-13, 1e-15) * terms] = 0
         curvature = np.where(self._priced, 1, self._curvature[slacks])
         balanced = (values * a[rows] - qp.cost[slacks]) / curvature
         x[slacks] = np.where(self._priced, self._slack_floors + shortfall / values, balanced)
@@ -158,4 +157,5 @@ def reduce(qp: QP) -> Reduction | None:
         for form in forms
         if form.applies and system_size(form) <= _LARGEST_SYSTEM and sum(form.shape[:2]) * form.shape[2] <= _LARGEST_G
     ]
-    return min(suitable, key=system_size, default=None)
+    # Direct takes any QP, so where the two are near in size it is the one that ignores the structure.
+    return min(suitable, key=lambda form: system_size(form) * (3 if form is forms[0] else 1), default=None)

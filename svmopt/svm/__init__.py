@@ -1,0 +1,1 @@
+"""Support vector machines: their data, the ways to train them, and what training returns."""

@@ -1,0 +1,55 @@
+"""What a direct method is asked, and what it returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from svmopt.arrays import Array
+from svmopt.svm.objective import balanced, dual_objective, primal_objective, relative_gap, weights_of
+from svmopt.svm.recovery import SUPPORT_TOLERANCE, Intercept, recover_intercept
+
+Progress = Callable[[str], object]
+
+
+class Trained(NamedTuple):
+    """`scores` are the training rows' decision values without gamma."""
+
+    lambdas: Array
+    w: Array | None
+    scores: Array
+    intercept: Intercept
+    objective: float
+    gap: float
+    iterations: int
+    meets_tolerance: bool = False
+
+
+@dataclass(frozen=True)
+class Task:
+    """`caps` is each row's nu. `progress` is called often, so it is also where a long fit can be stopped."""
+
+    A: Any
+    y: Array
+    caps: Array
+    gap: float
+    progress: Progress
+    cache_bytes: float
+    start: Array | None = None
+    start_w: Array | None = None
+
+    def judge_linear(self, lambdas: Array, w: Array | None, iterations: int) -> Trained:
+        own_w = weights_of(self.A, balanced(lambdas, self.y) * self.y)
+        w = own_w if w is None else w
+        return self._judge(lambdas, w, np.asarray(self.A @ w), w @ w, own_w @ own_w, iterations)
+
+    def judge_kernel(self, lambdas: Array, scores: Array, iterations: int) -> Trained:
+        squared_norm = (lambdas * self.y) @ scores
+        return self._judge(lambdas, None, scores, squared_norm, squared_norm, iterations)
+
+    def _judge(self, lambdas: Array, w: Array | None, scores: Array, primal_norm: float, dual_norm: float, iterations: int) -> Trained:
+        intercept = recover_intercept(scores, self.y, lambdas, self.caps, SUPPORT_TOLERANCE)
+        upper = primal_objective(primal_norm, self.y * (scores + intercept.gamma), self.caps)
+        lower = dual_objective(balanced(lambdas, self.y), dual_norm)
+        return Trained(lambdas, w, scores, intercept, upper, relative_gap(upper, lower), iterations)

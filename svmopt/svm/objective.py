@@ -1,0 +1,53 @@
+"""The SVM's primal and dual objectives, whose difference certifies a fit made without a model file."""
+
+from typing import Any
+
+import numpy as np
+
+from svmopt.arrays import Array, row_blocks
+
+
+def primal_objective(squared_norm: float, margins: Array, caps: Array | float) -> float:
+    """|w|^2/2 plus the penalised hinges, where margins[i] is y[i] times row i's decision value.
+
+    Stretching w and gamma a little is also a feasible point. Where nu is huge it can be a far better one,
+    since rows that miss the margin by a rounding error then cost nothing.
+    """
+    shortfall = 1 - margins
+    nearly = shortfall[shortfall < 1e-6].max(initial=0)
+    return min(
+        float(stretch**2 * squared_norm / 2 + np.sum(caps * (1 - stretch * margins).clip(min=0)))
+        for stretch in {1.0, 1 + 1.001 * nearly + 5e-16 * (nearly > 0)}
+    )
+
+
+def balanced(lambdas: Array, y: Array) -> Array:
+    """Dual feasible lambdas: the heavier class's are scaled down until sum(lambda y) is zero."""
+    positive, negative = lambdas[y > 0].sum(), lambdas[y < 0].sum()
+    if not min(positive, negative) > 0:
+        return np.zeros(len(y))
+    return lambdas * np.where(y > 0, min(1, negative / positive), min(1, positive / negative))
+
+
+def dual_objective(lambdas: Array, squared_norm: float) -> float:
+    """For feasible lambdas, where `squared_norm` is that of their own w."""
+    return float(lambdas.sum() - squared_norm / 2)
+
+
+def relative_gap(upper: float, lower: float) -> float:
+    return max(0.0, upper - lower) / upper if upper > 0 else float("inf")
+
+
+def weights_of(A: Any, coefficients: Array) -> Array:
+    """sum(coefficients[i] A[i]), for coefficients that sum to zero. Centring spares it the cancellation."""
+    if not isinstance(A, np.ndarray):
+        return np.asarray(A.T @ coefficients)
+    return weighted_sum(A, coefficients, A[:: len(A) // 100 + 1].mean(axis=0))
+
+
+def weighted_sum(A: Array, weights: Array, centre: Array) -> Array:
+    """sum(weights[i] (A[i] - centre))."""
+    used, total = np.flatnonzero(weights), np.zeros(A.shape[1])
+    for block in row_blocks(len(used), A.shape[1], 1 << 15):
+        total += weights[used[block]] @ (A[used[block]] - centre)
+    return total
