@@ -1,0 +1,1 @@
+"""Files and generators that become a Dataset, and trained models saved with their preprocessing."""
