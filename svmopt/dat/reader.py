@@ -11,7 +11,6 @@ from svmopt.arrays import Array
 from svmopt.dat.grammar import KEYWORD, Assignment, Block, DataParser
 from svmopt.dat.source import Place, Scanner, Source, SourceError
 from svmopt.dat.values import packed, subscripted
-from svmopt.files import PathLike
 
 _WORD = re.compile(r"\w+")
 
@@ -50,9 +49,9 @@ class DataFile:
     sets: dict[str, list[tuple[float | str, ...]]]
 
 
-def read_dat(path: PathLike, arities: dict[str, int] | None = None) -> DataFile:
+def read_dat(source: Source, arities: dict[str, int] | None = None) -> DataFile:
     """`arities` gives the number of subscripts of names whose meaning is known."""
-    scanner, parser = Scanner(Source.of_file(path)), DataParser(lambda name, _: (arities or {}).get(name))
+    scanner, parser = Scanner(source), DataParser(lambda name, _: (arities or {}).get(name))
     given: dict[str, list[Assignment]] = {}
     sets = {}
     while scanner.next_character() or scanner.leave_include():

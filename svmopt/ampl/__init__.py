@@ -1,0 +1,1 @@
+"""An interpreter for AMPL's model, data and command languages. Knows nothing of SVMs."""

@@ -1,0 +1,1 @@
+"""Text, JSON, tables, plots and HTML, all from the same results."""
