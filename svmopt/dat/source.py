@@ -20,6 +20,7 @@ class Source:
     name: str
     text: str
     position: int = 0
+    started_in_data: bool = False
 
     @staticmethod
     def of_file(path: PathLike) -> "Source":
@@ -29,6 +30,10 @@ class Source:
 class Place(NamedTuple):
     source: Source
     offset: int
+
+    @property
+    def line(self) -> int:
+        return self.source.text.count("\n", 0, self.offset) + 1
 
     def error(self, cause: str) -> "SourceError":
         return SourceError(self, cause)
@@ -46,8 +51,7 @@ class SourceError(InputError):
         start = max(text.rfind("\n", 0, offset) + 1, offset - 70)
         shown = text[start : offset + 30].split("\n")[0]
         shown = "".join(letter if letter.isprintable() else " " for letter in shown)
-        line = text.count("\n", 0, offset) + 1
-        return f"{self.place.source.name}, line {line}: {self.cause}\n    {shown}\n    {' ' * (offset - start)}^"
+        return f"{self.place.source.name}, line {self.place.line}: {self.cause}\n    {shown}\n    {' ' * (offset - start)}^"
 
 
 def unquote(literal: str) -> str:

@@ -1,0 +1,89 @@
+"""The files that a script reads and writes, and its standard output."""
+
+import re
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TextIO
+
+from svmopt.dat.source import QUOTED, Place, Source, unquote
+from svmopt.dat.values import Scalar, parse_item
+from svmopt.errors import InputError
+
+_ITEM = re.compile(rf"""#[^\n]*|{QUOTED.pattern}|[^\s,;#\x1a]+""")
+
+
+class Streams:
+    """With `confined_to`, nothing outside that folder is written or removed."""
+
+    def __init__(self, output: TextIO, confined_to: Path | None = None) -> None:
+        self._output, self._root = output, confined_to and confined_to.resolve()
+        self._written: dict[Path, TextIO] = {}
+        self._read: dict[Path | None, Source] = {}
+        self.log: TextIO | None = None
+
+    def writable(self, path: Path) -> Path:
+        resolved = path.resolve()
+        if self._root and not resolved.is_relative_to(self._root):
+            # Flattened into the scratch folder, so that a script with an absolute output path still runs.
+            return self._root / f"outside-{resolved.name}"
+        return resolved
+
+    def write(self, texts: Iterable[str], path: Path | None = None, append: bool = False) -> None:
+        """A file stays open, so that only the first `>` to it empties it."""
+        if path is None:
+            for text in texts:
+                for stream in filter(None, (self._output, self.log)):
+                    stream.write(text)
+            return
+        # The text is made first, so that an error in it leaves the file as it was.
+        texts, target = list(texts), self.writable(path)
+        try:
+            if target not in self._written:
+                self._written[target] = target.open("a" if append else "w", encoding="utf-8", errors="backslashreplace")
+            self._written[target].writelines(texts)
+            self._written[target].flush()
+        except OSError as error:
+            raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+    def log_to(self, path: Path | None) -> None:
+        if path is not None:
+            self.write([], path)
+        self.log = path and self._written[self.writable(path)]
+
+    def close(self, path: Path | None = None, keep_log: bool = True) -> None:
+        for target in [self.writable(path)] if path else list(self._written):
+            if target in self._written and not (keep_log and self._written[target] is self.log):
+                with suppress(OSError):  # Every write was flushed, and any failure reported then.
+                    self._written.pop(target).close()
+        self._read = {name: source for name, source in self._read.items() if name is None or (path and name != path.resolve())}
+
+    def items(self, count: int, path: Path | None, place: Place) -> list[Scalar]:
+        """The next values of a file or, for None, of standard input."""
+        if path is not None:
+            if path.resolve() not in self._read:
+                self._read[path.resolve()] = Source.of_file(path)
+            return take_items(self._read[path.resolve()], count, place)
+        source = self._read.setdefault(None, Source("standard input", ""))
+        found = take_items(source, count)
+        while len(found) < count:
+            self._output.flush()
+            if not (line := sys.stdin.readline()):
+                raise place.error(f"read needs {count} values, but standard input ended after {len(found)}")
+            source.text, source.position = line, 0
+            found += take_items(source, count - len(found))
+        return found
+
+
+def take_items(source: Source, count: int, needed_at: Place | None = None) -> list[Scalar]:
+    found: list[Scalar] = []
+    for match in _ITEM.finditer(source.text, source.position) if count else ():
+        if (word := match[0])[0] != "#":
+            found.append(unquote(word) if word[0] in "'\"" and len(word) > 1 else parse_item(word))
+            source.position = match.end()
+            if len(found) == count:
+                break
+    if needed_at and len(found) < count:
+        raise needed_at.error(f"read needs {count} values, but {source.name} ends after {len(found)}")
+    return found
