@@ -7,8 +7,9 @@ import numpy as np
 
 from svmopt.ampl import syntax as ast
 from svmopt.ampl.commands import Let
-from svmopt.ampl.evaluate import everywhere, plain
-from svmopt.ampl.scope import Scope, Value
+from svmopt.ampl.evaluate import everywhere, is_text, plain
+from svmopt.ampl.functions import FUNCTIONS
+from svmopt.ampl.scope import Scope, Value, as_value
 from svmopt.ampl.sets import extend, finite, one_set
 from svmopt.ampl.syntax import Kind, Node, Reference
 from svmopt.arrays import Array
@@ -33,7 +34,7 @@ def let(command: Let, scope: Scope) -> None:
     if command.indexing is None and command.verb == "let" and target.kind is not Kind.SET:
         assert value is not None
         entity = assignable(target, scope)
-        entity.assign(target, entity.positions(target, [plain(part, scope) for part in target.subscripts], scope), plain(value, scope))
+        entity.assign(target, entity.positions(target, [plain(part, scope) for part in target.subscripts], scope), _fitted(entity, plain(value, scope)))
         return
     inner, entity = extend(scope, command.indexing), assignable(target, scope)
     key = command.indexing.key if command.indexing else []
@@ -47,7 +48,7 @@ def let(command: Let, scope: Scope) -> None:
     spots = slice(None) if is_whole else inner.flat(target_positions(target, inner))
     if value is not None:
         try:
-            found = everywhere(value, inner, plain)
+            found = _fitted(entity, everywhere(value, inner, plain))
         except SourceError as error:
             if not error.cause.startswith(f"there is no value for {target.name}[") or command.indexing is None:
                 raise
@@ -59,6 +60,12 @@ def let(command: Let, scope: Scope) -> None:
     if command.verb != "let":
         scope.model.problem.include(entity, spots, command.verb == "unfix")
     return None
+
+
+def _fitted(entity: Any, value: Value) -> Value:
+    """`let` rounds what it gives to an integer param."""
+    is_whole = entity.declaration.kind is Kind.PARAM and "integer" in entity.declaration.flags
+    return as_value(FUNCTIONS["round"].call(value)) if is_whole and not is_text(value) else value
 
 
 def _let_sets(command: Let, entity: Any, points: list[Scope]) -> None:

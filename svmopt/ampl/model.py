@@ -1,6 +1,7 @@
 """The state of an AMPL session: its entities, checks, problems and options."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -117,6 +118,9 @@ class Model:
 
     def of_type(self, kind: type[Some]) -> list[Some]:
         return [entity for entity in self.entities.values() if isinstance(entity, kind)]
+
+    def warn(self, text: str) -> None:
+        print(f"warning: {text}", file=sys.stderr)
 
     def fact(self, name: str) -> Scalar:
         self._settings.read()

@@ -11,7 +11,7 @@ from svmopt.ampl.scope import Scope, Value, as_array
 from svmopt.ampl.staleness import Cached, Signal
 from svmopt.ampl.syntax import Declaration, Node, Reference
 from svmopt.arrays import Array
-from svmopt.dat.grammar import Assignment
+from svmopt.dat.grammar import Assignment, Block
 from svmopt.dat.reader import refuse_repeats
 from svmopt.dat.values import format_item, packed, subscripted
 
@@ -57,15 +57,25 @@ class Given:
             assignment, overwrites = self._waiting.pop(0)
             filled = np.zeros(len(values), bool) if overwrites else values == values
             for block in assignment.blocks:
-                spots = np.broadcast_to(domain.positions(block.keys), block.values.shape).ravel()
-                if len(strangers := np.flatnonzero(spots < 0)):
-                    raise block.error(strangers[0], f"{subscripted(block.name, block.key(strangers[0]))} is out of range")
                 if block.values.dtype == object and not self._is_symbolic:
                     k, symbol = next(entry for entry in enumerate(block.values.flat) if isinstance(entry[1], str))
                     raise block.error(k, f"{subscripted(block.name, block.key(k))} must be a number, not {format_item(symbol)}")
-                refuse_repeats(block, spots, filled)
-                values[spots] = block.values.ravel()
+                spots = np.broadcast_to(domain.positions(block.keys), block.values.shape)
+                is_known = spots >= 0
+                if not is_known.all():
+                    self._discard(block, is_known)
+                refuse_repeats(block, spots.ravel(), filled)
+                values[spots[is_known]] = block.values[is_known]
         return values
+
+    def _discard(self, block: Block, is_known: Array) -> None:
+        """Data outside the index set is an error, unless it is whole spare columns at the end of a table."""
+        first, model = int(np.argmin(is_known)), self._entity.model
+        if model.number_option("bad_subscripts", 3) != 0:
+            if is_known.ndim < 2 or not (is_known[:, :first].all() and first and not is_known[:, first:].any()):
+                raise block.error(first, f"{subscripted(block.name, block.key(first))} is out of range")
+            count = is_known.shape[1] - first
+            model.warn(f"{block.name} is declared narrower than its table, whose last {count} of {is_known.shape[1]} columns are discarded")
 
     def completed(self, default: Node | None) -> Array:
         """A copy in which the data's default, or else the declaration's, fills the gaps."""
@@ -87,9 +97,12 @@ class Param(Entity):
         self.table: Cached[Array] = Cached(model.computing, self._table)
         self._is_complete = False
         self._partial: Array | None = None
-        self._rule = declaration.definition or declaration.default
         self._is_recursive = self._rule is not None and self.name in self._rule.names
         self._has_conditions = bool(declaration.restrictions or declaration.flags & {"integer", "binary"})
+
+    @property
+    def _rule(self) -> Node | None:
+        return self.declaration.definition or self.declaration.default
 
     @property
     def is_plain(self) -> bool:

@@ -100,7 +100,7 @@ def _value_attribute(parser: ExpressionParser, declaration: Declaration) -> None
         declaration.definition = parser.operand()
     elif relation := lexer.accept(*(("<=", ">=") if is_variable else RELATIONS)):
         declaration.restrictions.append((relation, parser.operand()))
-    elif lexer.accept("in"):
+    elif lexer.accept("in", "within"):
         declaration.restrictions.append(("in", _set_or_interval(parser)))
     elif is_variable and (word := lexer.accept("coeff", "cover", "obj")):
         with parser.scoped():

@@ -38,8 +38,10 @@ class _Jump(Exception):
 class Session:
     """File names are relative to `folder`, as in AMPL. A file that isn't there is looked for beside the script."""
 
-    def __init__(self, output: TextIO | None = None, folder: Path = Path(), confined_to: Path | None = None) -> None:
-        self.model, self.streams = Model(folder), Streams(output or sys.stdout, confined_to)
+    def __init__(self, output: TextIO | None = None, folder: Path = Path(), scratch: Path | None = None, solves: bool = True) -> None:
+        """Without `solves`, the session ends at the first `solve`, which leaves the model as that would see it."""
+        self.solves = solves
+        self.model, self.streams = Model(folder), Streams(output or sys.stdout, scratch)
         self.in_data = False
         self.scanner = Scanner(Source("", ""), self.find)
         self._data_parser = DataParser(self.data_arity)
@@ -73,6 +75,7 @@ class Session:
         # An author's absolute path may still end in one that exists here.
         parts = Path(name).parts if re.match(r"[A-Za-z]:|/", name) else ()
         candidates += [self.path(str(Path(*parts[k:]))) for k in range(1, len(parts))] + [bundled.find(Path(name))]
+        candidates = [self.streams.readable(path) for path in candidates]
         found = next((path for path in candidates if os.path.isfile(path)), candidates[0])  # noqa: PTH113 (never raises)
         if parts and found != candidates[0]:
             self.note(f"there is no {name} here, so this is {found}")
@@ -210,12 +213,12 @@ class Session:
         self.streams.close(keep_log=False)
 
 
-def run_script(sources: list[Source], session: Session) -> int:
+def run_script(sources: list[Source], session: Session, as_data: bool = False) -> int:
     """The script's exit status."""
     try:
         for source in sources:
             session.in_data = False
-            session.run(source, in_data=source.name.lower().endswith(".dat"))
+            session.run(source, in_data=as_data or source.name.lower().endswith(".dat"))
     except Quit as stop:
         return stop.code
     finally:

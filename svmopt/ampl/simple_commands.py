@@ -95,6 +95,8 @@ def _problem(session: Any, command: Simple, scope: Scope) -> Output:
 def _solve(session: Any, command: Simple, scope: Scope) -> Output:
     if command.items:
         _choose_problem(command, scope)
+    if not session.solves:
+        raise Quit(0)
     message = session.solver.solve()
     return [message + "\n"] if scope.model.number_option("solver_msg", 1) else []
 

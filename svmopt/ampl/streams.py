@@ -1,6 +1,7 @@
 """The files that a script reads and writes, and its standard output."""
 
 import re
+import shutil
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -15,20 +16,25 @@ _ITEM = re.compile(rf"""#[^\n]*|{QUOTED.pattern}|[^\s,;#\x1a]+""")
 
 
 class Streams:
-    """With `confined_to`, nothing outside that folder is written or removed."""
+    """With a `scratch` folder, each file that the script would change is a copy in there, and the real one is safe."""
 
-    def __init__(self, output: TextIO, confined_to: Path | None = None) -> None:
-        self._output, self._root = output, confined_to and confined_to.resolve()
+    def __init__(self, output: TextIO, scratch: Path | None = None) -> None:
+        self._output, self._scratch = output, scratch
+        self._copies: dict[Path, Path] = {}
         self._written: dict[Path, TextIO] = {}
         self._read: dict[Path | None, Source] = {}
         self.log: TextIO | None = None
 
     def writable(self, path: Path) -> Path:
-        resolved = path.resolve()
-        if self._root and not resolved.is_relative_to(self._root):
-            # Flattened into the scratch folder, so that a script with an absolute output path still runs.
-            return self._root / f"outside-{resolved.name}"
-        return resolved
+        real = path.resolve()
+        if self._scratch and real not in self._copies:
+            self._copies[real] = self._scratch / f"{len(self._copies)}{real.suffix}"
+            if real.is_file():
+                shutil.copyfile(real, self._copies[real])
+        return self._copies.get(real, real)
+
+    def readable(self, path: Path) -> Path:
+        return self._copies.get(path.resolve(), path) if self._copies else path
 
     def write(self, texts: Iterable[str], path: Path | None = None, append: bool = False) -> None:
         """A file stays open, so that only the first `>` to it empties it."""
@@ -57,7 +63,7 @@ class Streams:
             if target in self._written and not (keep_log and self._written[target] is self.log):
                 with suppress(OSError):  # Every write was flushed, and any failure reported then.
                     self._written.pop(target).close()
-        self._read = {name: source for name, source in self._read.items() if name is None or (path and name != path.resolve())}
+        self._read = {name: source for name, source in self._read.items() if name is None or (path and name != self.readable(path).resolve())}
 
     def items(self, count: int, path: Path | None, place: Place) -> list[Scalar]:
         """The next values of a file or, for None, of standard input."""

@@ -10,6 +10,7 @@ from svmopt import limits
 from svmopt.arrays import Array
 from svmopt.dat.grammar import KEYWORD, Assignment, Block, DataParser
 from svmopt.dat.source import Place, Scanner, Source, SourceError
+from svmopt.dat.tokens import Run
 from svmopt.dat.values import packed, subscripted
 
 _WORD = re.compile(r"\w+")
@@ -75,6 +76,12 @@ def read_dat(source: Source, arities: dict[str, int] | None = None) -> DataFile:
     return DataFile({name: _gathered(assignments) for name, assignments in given.items()}, sets)
 
 
+def dense_param(name: str, keys: tuple[Array, ...], values: Array, place: Place) -> Param:
+    values = packed(values).reshape(-1 if keys else ())
+    block = Block(name, keys, values, Run.at(place), lambda: np.zeros(values.shape, int), 1)
+    return _gathered([Assignment(name, place, blocks=[block])])
+
+
 def _gathered(assignments: list[Assignment]) -> Param:
     first = assignments[0]
     blocks = tuple(block for assignment in assignments for block in assignment.blocks)
@@ -92,7 +99,7 @@ def _gathered(assignments: list[Assignment]) -> Param:
         for (_, positions), length in zip(axes, shape):
             spots = spots * length + positions[number]
         refuse_repeats(block, spots.ravel(), filled)
-        values[spots] = block.values
+        values[spots.ravel()] = block.values.ravel()
     if first.default is not None:
         values = packed(np.where(filled, values, np.array(first.default, object)))
     return Param(first.name, tuple(labels for labels, _ in axes), values.reshape(shape), first.place, first.default, blocks)
@@ -110,11 +117,13 @@ def _axis(parts: list[Array]) -> tuple[Array, list[Array]]:
 
 
 def refuse_repeats(block: Block, spots: Array, filled: Array) -> None:
-    """Mark the block's flat positions as filled, unless one of them is already, or comes twice."""
+    """Mark the block's flat positions as filled, unless one of them is already, or comes twice. -1 is no position."""
+    indices = np.flatnonzero(spots >= 0)
+    spots = spots[indices]
     if np.any(spots[1:] <= spots[:-1]) or filled[spots].any():
         repeated = np.ones(len(spots), bool)
         repeated[np.unique(spots, return_index=True)[1]] = False
         if (repeated := repeated | filled[spots]).any():
-            index = int(np.argmax(repeated))
+            index = int(indices[np.argmax(repeated)])
             raise block.error(index, f"{subscripted(block.name, block.key(index))} is given twice")
     filled[spots] = True

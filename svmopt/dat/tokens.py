@@ -60,7 +60,7 @@ class Run:
             yield from (Place(place.source, word.start()) for word in words)
 
     def place(self, index: int) -> Place:
-        return next(islice(self.places(), min(index, len(self.items) - 1), None))
+        return next(islice(self.places(), min(index, len(self.items) - 1), None), self.stretches[0].place)
 
     def lines(self) -> list[tuple[Place, int]]:
         """Where each line's items start, and how many there are."""

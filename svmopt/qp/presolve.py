@@ -10,6 +10,26 @@ from svmopt.qp.problem import QP, Point, reduced_costs
 from svmopt.qp.sparse import Sparse
 
 
+def _single_entry_bounds(matrix: Sparse, row_lower: Array, row_upper: Array) -> tuple[tuple[Array, ...], tuple[Array, Array]]:
+    """The triplets of the rows with one entry, and the bounds that each puts on its variable."""
+    rows, columns, values = (part[matrix.row_counts()[matrix.rows] == 1] for part in matrix.triplets)
+    ends = row_lower[rows] / values, row_upper[rows] / values
+    return (rows, columns, values), (np.where(values > 0, *ends) + 0.0, np.where(values < 0, *ends) + 0.0)
+
+
+def _tightened(lower: Array, upper: Array, columns: Array, implied: tuple[Array, Array]) -> tuple[Array, Array]:
+    lower, upper = lower.copy(), upper.copy()
+    np.maximum.at(lower, columns, implied[0])
+    np.minimum.at(upper, columns, implied[1])
+    return lower, upper
+
+
+def implied_bounds(qp: QP) -> tuple[Array, Array]:
+    """The variables' bounds, including those that are written as constraints."""
+    (_, columns, _), implied = _single_entry_bounds(qp.matrix, qp.row_lower, qp.row_upper)
+    return _tightened(qp.lower, qp.upper, columns, implied)
+
+
 class Presolved:
     """Rows with one entry become bounds; fixed variables and rows that say nothing are taken out."""
 
@@ -23,13 +43,8 @@ class Presolved:
         counts = matrix.row_counts()
         self._general = (counts > 1) & (np.isfinite(row_lower) | np.isfinite(row_upper))
 
-        alone = counts[matrix.rows] == 1
-        self._singles = rows, columns, values = tuple(part[alone] for part in matrix.triplets)
-        ends = row_lower[rows] / values, row_upper[rows] / values
-        self._implied = np.where(values > 0, *ends) + 0.0, np.where(values < 0, *ends) + 0.0
-        lower, upper = original.lower[self._kept], original.upper[self._kept]
-        np.maximum.at(lower, columns, self._implied[0])
-        np.minimum.at(upper, columns, self._implied[1])
+        self._singles, self._implied = _single_entry_bounds(matrix, row_lower, row_upper)
+        lower, upper = _tightened(original.lower[self._kept], original.upper[self._kept], self._singles[1], self._implied)
 
         slack = 1e-12 * (abs(original.matrix) @ np.abs(self._fixed_x))
         broken = (counts == 0) & ((row_lower > slack) | (row_upper < -slack))

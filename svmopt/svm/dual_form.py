@@ -8,8 +8,8 @@ import numpy as np
 from svmopt.arrays import Array
 from svmopt.errors import InputError
 from svmopt.modeling.extract import Extraction
+from svmopt.qp.presolve import implied_bounds
 from svmopt.qp.problem import Point
-from svmopt.qp.sparse import Sparse
 from svmopt.svm.classifier import Classifier, support_of
 from svmopt.svm.dataset import Dataset, dense
 from svmopt.svm.kernels import Kernel
@@ -30,25 +30,17 @@ class DualForm:
         # Some write the dual in lambda[i] y[i], and then the gains carry the labels' signs.
         self.signs = data.y if multiple(gains, data.y) else np.ones(data.m)
         self.has_unit_gains = bool(multiple(gains, self.signs))
-        self.floors = np.where(self.signs > 0, qp.lower[self.columns], -qp.upper[self.columns])
-        self.caps = np.where(self.signs > 0, qp.upper[self.columns], -qp.lower[self.columns])
+        lower, upper = (bound[self.columns] for bound in implied_bounds(qp))
+        self.floors, self.caps = np.where(self.signs > 0, lower, -upper), np.where(self.signs > 0, upper, -lower)
         self.labels = self.signs * data.y
 
         matrix = qp.matrix.select(None, np.isin(np.arange(len(qp.cost)), self.columns))
         counts = qp.matrix.row_counts()
-        self._read_bound_rows(counts == 1, matrix)
         self.balance_row, self.balance_scale, self.other_rows = None, 0.0, int(np.sum(counts > 1))
         for row in np.flatnonzero((matrix.row_counts() == data.m) & (qp.row_lower == qp.row_upper)):
             if ratio := multiple(matrix.values[matrix.rows == row], self.labels):
                 self.balance_row, self.balance_scale, self.other_rows = row, ratio, self.other_rows - 1
                 break
-
-    def _read_bound_rows(self, is_single: Array, matrix: Sparse) -> None:
-        rows, columns, values = (part[is_single[matrix.rows]] for part in matrix.triplets)
-        values = values * self.signs[columns]
-        ends = self.qp.row_lower[rows] / values, self.qp.row_upper[rows] / values
-        np.maximum.at(self.floors, columns, np.minimum(*ends))
-        np.minimum.at(self.caps, columns, np.maximum(*ends))
 
     def kernel_columns(self) -> Array:
         """A few columns of the model's kernel matrix."""
