@@ -71,9 +71,16 @@ def main(folder, scratch):
                 verdict = "no reference"
             else:
                 both_numbers = isinstance(found, float) and isinstance(expected, float)
-                verdict = "agree" if found == expected or (both_numbers and abs(found - expected) <= 1e-6 * abs(expected)) else "DIFFER"
+                verdict = (
+                    "agree"
+                    if found == expected or (both_numbers and abs(found - expected) <= 1e-6 * abs(expected))
+                    else "DIFFER"
+                )
             counts[verdict] += 1
-            print(f"{verdict:13}{model.name:14}{data or '':14}{found}" + f"  (expected {expected})" * (verdict == "DIFFER"))
+            print(
+                f"{verdict:13}{model.name:14}{data or '':14}{found}"
+                + f"  (expected {expected})" * (verdict == "DIFFER")
+            )
     print(counts)
 
 

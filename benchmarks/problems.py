@@ -37,7 +37,9 @@ def text_like(m, n, words=80, seed=0):
     random = np.random.default_rng(seed)
     chances = 1 / (np.arange(n) + 10)
     columns = random.choice(n, m * words, p=chances / chances.sum())
-    A = sparse.csr_matrix((np.log(n / (1 + n * chances[columns] / 20) + 1), (np.repeat(np.arange(m), words), columns)), (m, n))
+    A = sparse.csr_matrix(
+        (np.log(n / (1 + n * chances[columns] / 20) + 1), (np.repeat(np.arange(m), words), columns)), (m, n)
+    )
     A = sparse.csr_matrix(sparse.diags(1 / sparse.linalg.norm(A, axis=1)) @ A)
     A.sort_indices()
     score = A @ random.standard_normal(n)

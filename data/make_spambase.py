@@ -17,4 +17,6 @@ table = table.drop_duplicates(list(table.columns[:-1]))
 sample = table.iloc[np.random.default_rng(2027).permutation(len(table))[: 2 * ROWS]]
 A, y = sample.iloc[:, :-1].to_numpy(float), np.where(sample["type"] == "spam", 1, -1)
 credit = "A sample of UCI Spambase (Hopkins, Reeber, Forman and Suermondt, 1999; CC BY 4.0). +1 is spam."
-write_dat_file(Path(__file__).with_name("spambase.dat"), Dataset(A[:ROWS], y[:ROWS], 2.7, A[ROWS:], y[ROWS:]), comments=[credit])
+write_dat_file(
+    Path(__file__).with_name("spambase.dat"), Dataset(A[:ROWS], y[:ROWS], 2.7, A[ROWS:], y[ROWS:]), comments=[credit]
+)

@@ -1,6 +1,6 @@
 """Class weights: each class carries half of the total penalty, however few rows it has.
 
-    python -m svmopt.run primal data/size100-seed66407.dat --model models/class_weights.py
+python -m svmopt.run primal data/size100-seed66407.dat --model models/class_weights.py
 """
 
 import pyomo.environ as pyo

@@ -1,6 +1,6 @@
 """Hard margin: no slack at all, so the model is infeasible unless a hyperplane separates the classes.
 
-    python -m svmopt.run primal data/size100-seed66407.dat --model models/hard_margin.py
+python -m svmopt.run primal data/size100-seed66407.dat --model models/hard_margin.py
 """
 
 import pyomo.environ as pyo

@@ -1,6 +1,6 @@
 """The 1-norm SVM, a linear program. With a small nu it sets whole features' weights to zero.
 
-    python -m svmopt.run primal data/size100-seed66407.dat --model models/one_norm.py
+python -m svmopt.run primal data/size100-seed66407.dat --model models/one_norm.py
 """
 
 import pyomo.environ as pyo

@@ -1,6 +1,6 @@
 """Squared hinge: a row pays for the square of its slack, so the worst rows weigh most.
 
-    python -m svmopt.run primal data/size100-seed66407.dat --model models/squared_hinge.py
+python -m svmopt.run primal data/size100-seed66407.dat --model models/squared_hinge.py
 """
 
 import pyomo.environ as pyo

@@ -32,9 +32,15 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "C": _POSITIVE,
     "tol": _POSITIVE,
     "cache_size": _POSITIVE,
-    "kernel": (f"a callable, sigmoid, {', '.join(NAMES)}", lambda value: callable(value) or value in (*NAMES, "sigmoid")),
+    "kernel": (
+        f"a callable, sigmoid, {', '.join(NAMES)}",
+        lambda value: callable(value) or value in (*NAMES, "sigmoid"),
+    ),
     "degree": ("a whole number from 0", lambda value: isinstance(value, Integral) and int(value) >= 0),
-    "gamma": ("scale, auto or a number from 0", lambda value: 0 <= float(value) < inf if isinstance(value, Real) else value in ("scale", "auto")),
+    "gamma": (
+        "scale, auto or a number from 0",
+        lambda value: 0 <= float(value) < inf if isinstance(value, Real) else value in ("scale", "auto"),
+    ),
     "coef0": ("a number", lambda value: isinstance(value, Real)),
     "class_weight": ("None, balanced or a dict", lambda value: isinstance(value, dict | None) or value == "balanced"),
     "max_iter": ("a whole number from -1", lambda value: isinstance(value, Integral) and int(value) >= -1),
@@ -85,12 +91,16 @@ class SVC(ClassifierMixin, BaseEstimator):
             if not holds(value := getattr(self, name)):
                 raise ValueError(f"The {name!r} parameter of SVC must be {wanted}. Got {value!r} instead.")
         # scikit-learn's conversions take a tenth of a small fit, and plain arrays need none.
-        X, y = validate_data(self, X, y, skip_check_array=_is_plain(X, y), accept_sparse=self._sparse_format(), dtype=np.float64)
+        X, y = validate_data(
+            self, X, y, skip_check_array=_is_plain(X, y), accept_sparse=self._sparse_format(), dtype=np.float64
+        )
         self.classes_ = np.unique(y)
         if y.dtype.kind not in "biuU" and not (y.dtype.kind == "f" and np.all(self.classes_ % 1 == 0)):
             check_classification_targets(y)
         if self.kernel == "precomputed" and X.shape[0] != X.shape[1]:
-            raise ValueError(f"Precomputed matrix must be a square matrix. Input is a {X.shape[0]}x{X.shape[1]} matrix.")
+            raise ValueError(
+                f"Precomputed matrix must be a square matrix. Input is a {X.shape[0]}x{X.shape[1]} matrix."
+            )
         codes = np.searchsorted(self.classes_, y)
         given = None if sample_weight is None else _check_sample_weight(sample_weight, X, dtype=np.float64).clip(min=0)
         weights = self._weights(y, codes, given)
@@ -169,7 +179,9 @@ class SVC(ClassifierMixin, BaseEstimator):
         self.fit_status_ = int(any(not fit.solved for fit in fits))
         if self.fit_status_:
             remedy = "Scaling the features, or a smaller C or a larger max_iter, should help."
-            warnings.warn(f"The fit stopped at a gap of {self.gap_.max():.1e}. {remedy}", ConvergenceWarning, stacklevel=3)
+            warnings.warn(
+                f"The fit stopped at a gap of {self.gap_.max():.1e}. {remedy}", ConvergenceWarning, stacklevel=3
+            )
 
     @property
     def coef_(self) -> Array:
@@ -187,7 +199,9 @@ class SVC(ClassifierMixin, BaseEstimator):
         if len(self.classes_) == 2:
             return expansion(self._kernel, support, coefficients, X) + self.intercept_
         ends = np.cumsum(self.n_support_)
-        parts = np.stack([expansion(self._kernel, support[a:b], coefficients[a:b], X) for a, b in zip(ends - self.n_support_, ends)])
+        parts = np.stack(
+            [expansion(self._kernel, support[a:b], coefficients[a:b], X) for a, b in zip(ends - self.n_support_, ends)]
+        )
         first, second = np.triu_indices(len(self.classes_), 1)
         return np.asarray((parts[first, :, second - 1] + parts[second, :, first]).T + self.intercept_)
 
@@ -234,7 +248,9 @@ def _variance(X: Any, weights: Array | None) -> float:
     if weights is None and not is_sparse(X):
         return float(X.var())
     if is_sparse(X):
-        mean, square = (np.average(np.asarray(part.mean(axis=1)).ravel(), weights=weights) for part in (X, X.multiply(X)))
+        mean, square = (
+            np.average(np.asarray(part.mean(axis=1)).ravel(), weights=weights) for part in (X, X.multiply(X))
+        )
         return float(square - mean**2)
     mean = np.average(X.mean(axis=1), weights=weights)
     return float(np.average(((X - mean) ** 2).mean(axis=1), weights=weights))

@@ -25,7 +25,9 @@ def assignable(target: Reference, scope: Scope) -> Any:
 
 
 def target_positions(target: Reference, scope: Scope) -> Value:
-    return scope.model.entity(target).positions(target, [everywhere(part, scope, plain) for part in target.subscripts], scope)
+    return scope.model.entity(target).positions(
+        target, [everywhere(part, scope, plain) for part in target.subscripts], scope
+    )
 
 
 def let(command: Let, scope: Scope) -> None:
@@ -34,14 +36,18 @@ def let(command: Let, scope: Scope) -> None:
     if command.indexing is None and command.verb == "let" and target.kind is not Kind.SET:
         assert value is not None
         entity = assignable(target, scope)
-        entity.assign(target, entity.positions(target, [plain(part, scope) for part in target.subscripts], scope), _fitted(entity, plain(value, scope)))
-        return
+        entity.assign(
+            target,
+            entity.positions(target, [plain(part, scope) for part in target.subscripts], scope),
+            _fitted(entity, plain(value, scope)),
+        )
+        return None
     inner, entity = extend(scope, command.indexing), assignable(target, scope)
     key = command.indexing.key if command.indexing else []
     if command.verb != "let" and target.kind is not Kind.VAR:
         raise target.error(f"{command.verb} takes a variable, and {target.name} is a {target.kind}")
     if inner.is_dead:
-        return
+        return None
     if target.kind is Kind.SET:
         return _let_sets(command, entity, list(inner.points(key)))
     is_whole = len(target.subscripts) < entity.declaration.arity
@@ -70,8 +76,11 @@ def _fitted(entity: Any, value: Value) -> Value:
 
 def _let_sets(command: Let, entity: Any, points: list[Scope]) -> None:
     target = command.target
+    assert command.value is not None
     if entity.declaration.definition:
-        raise target.error(f"{target.name} was defined with = in its declaration, so it cannot be changed; use default there")
+        raise target.error(
+            f"{target.name} was defined with = in its declaration, so it cannot be changed; use default there"
+        )
     found = []
     for point in points:
         key, members = [plain(part, point) for part in target.subscripts], finite(one_set(command.value, point), target)
@@ -79,8 +88,8 @@ def _let_sets(command: Let, entity: Any, points: list[Scope]) -> None:
         if members.size and members.arity != entity.dimension:
             raise target.error(f"{target.name} has dimension {entity.dimension}, but this set has {members.arity}")
         found.append((tuple(key), members.ordered(False)))
-    for key, members in found:
-        entity.assign(key, members)
+    for subscript, members in found:
+        entity.assign(subscript, members)
 
 
 def read(items: list[Node], scope: Scope, take: Callable[[int], list[Scalar]]) -> None:
@@ -96,11 +105,16 @@ def read(items: list[Node], scope: Scope, take: Callable[[int], list[Scalar]]) -
             continue
         # Sorting by each enclosing loop's turn gives the order in which the file has the values.
         depth = max(len(ranks) for _, _, ranks in leaves)
-        keys = [np.concatenate([inner.flat(ranks[k] if k < len(ranks) else 0) for _, inner, ranks in leaves]) for k in range(depth)]
+        keys = [
+            np.concatenate([inner.flat(ranks[k] if k < len(ranks) else 0) for _, inner, ranks in leaves])
+            for k in range(depth)
+        ]
         order = np.lexsort(keys[::-1]) if keys else np.zeros(1, int)
         values = np.empty(len(order), object)
         values[order] = take(len(order))
-        for (leaf, inner, _), own in zip(leaves, np.split(values, np.cumsum([inner.count() for _, inner, _ in leaves]))):
+        for (leaf, inner, _), own in zip(
+            leaves, np.split(values, np.cumsum([inner.count() for _, inner, _ in leaves]))
+        ):
             _store(leaf, inner, own)
 
 

@@ -1,5 +1,6 @@
 """The current problem as an ordinary Pyomo model."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -48,7 +49,9 @@ class Built:
             component = pyo.Var(range(len(values)))
             self.pyomo.add_component(f"var_{variable.name}", component)
             is_free = self._model.problem.members(variable)
-            for member, *facts in zip(component.values(), *(part.tolist() for part in (values, lower, upper, is_integer, is_free))):
+            for member, *facts in zip(
+                component.values(), *(part.tolist() for part in (values, lower, upper, is_integer, is_free))
+            ):
                 _set_up(member, *facts)
             self.columns += component.values()
         return self.offsets[variable]
@@ -63,7 +66,7 @@ class Built:
     def _forms(self, pieces: list[Linear], height: int) -> list[Any]:
         matrix = self.matrix(pieces, height)
         starts = matrix.row_starts().tolist()
-        return [LinearForm(matrix.values[a:b], self.columns, matrix.columns[a:b]) for a, b in zip(starts, starts[1:])]
+        return [LinearForm(matrix.values[a:b], self.columns, matrix.columns[a:b]) for a, b in pairwise(starts)]
 
     def _linear_sum(self, node: Node, scope: Scope) -> Any:
         found = coefficients_of(node, scope, may_be_quadratic=False)
@@ -84,7 +87,9 @@ class Built:
         def row(k: int) -> Any:
             body = forms[k] if linear else forms[k] + self._translated(constraint, k)
             if not (lower[k] < np.inf and upper[k] > -np.inf):
-                raise constraint.declaration.place.error(f"{constraint.label(k)} has a bound that is infinite the wrong way, or undefined")
+                raise constraint.declaration.place.error(
+                    f"{constraint.label(k)} has a bound that is infinite the wrong way, or undefined"
+                )
             return (None if lower[k] == -np.inf else lower[k], body, None if upper[k] == np.inf else upper[k])
 
         rows = {k: row(k) for k in active.tolist()}
@@ -93,14 +98,22 @@ class Built:
         self.rows.append((constraint, active, list(component.values())))
 
     def goal(self, objective: Objective, position: int) -> Any:
-        later = [piece._replace(rows=0 * piece.rows, values=piece.values * (piece.rows == position)) for piece in objective.added_later()]
+        later = [
+            piece._replace(rows=0 * piece.rows, values=piece.values * (piece.rows == position))
+            for piece in objective.added_later()
+        ]
         found = objective.coefficients(position)
         if found is None:
             return self._forms(later, 1)[0] + self._translated(objective, position)
-        return pyo.quicksum([float(found.constants[0]), self._forms(found.linear + later, 1)[0], *self._quadratic(found)])
+        return pyo.quicksum(
+            [float(found.constants[0]), self._forms(found.linear + later, 1)[0], *self._quadratic(found)]
+        )
 
     def _quadratic(self, found: Coefficients) -> list[Any]:
-        forms = [scale * QuadraticForm(gram, self.columns, self._offset(x) + positions) for x, positions, gram, scale in found.squares]
+        forms = [
+            scale * QuadraticForm(gram, self.columns, self._offset(x) + positions)
+            for x, positions, gram, scale in found.squares
+        ]
         for first, left, second, right, values in found.pairs:
             pairs = np.column_stack([self._offset(first) + left, self._offset(second) + right])
             forms.append(BilinearSum(values, self.columns, pairs.ravel()))

@@ -20,11 +20,16 @@ from svmopt.dat.values import packed
 
 _HERE = Place(Source("built in", ""), 0)
 _CLOCKS = ("elapsed_time", "system_time", "user_time", "time")
-FACTS = {**UNSOLVED, **{f"{what}_{clock}": 0.0 for what in ("_solve", "_total_solve", "_shell", "_total_shell") for clock in _CLOCKS}}
+FACTS = {
+    **UNSOLVED,
+    **{f"{what}_{clock}": 0.0 for what in ("_solve", "_total_solve", "_shell", "_total_shell") for clock in _CLOCKS},
+}
 
 
 class BuiltIn(Entity):
-    def __init__(self, name: str, model: Any, values: Callable[[Reference], Any], count: str = "", kind: Kind = Kind.PARAM) -> None:
+    def __init__(
+        self, name: str, model: Any, values: Callable[[Reference], Any], count: str = "", kind: Kind = Kind.PARAM
+    ) -> None:
         """It is indexed over 1..`count` if that is given."""
         one = ast.Constant(_HERE, 1.0)
         members = ast.Range(_HERE, 1, one, Reference(_HERE, count, Kind.PARAM, [], ""), one)
@@ -55,7 +60,14 @@ def built_ins(model: Any) -> dict[str, Entity]:
     for word, kind in (("var", Variable), ("con", Constraint), ("obj", Objective)):
         for view in ("_", "_s"):
             found += _synonyms(model, view, word, kind)
-    kinds = {"_PARS": Kind.PARAM, "_SETS": Kind.SET, "_VARS": Kind.VAR, "_CONS": Kind.CONSTRAINT, "_OBJS": Kind.OBJECTIVE, "_PROBS": Kind.PROBLEM}
+    kinds = {
+        "_PARS": Kind.PARAM,
+        "_SETS": Kind.SET,
+        "_VARS": Kind.VAR,
+        "_CONS": Kind.CONSTRAINT,
+        "_OBJS": Kind.OBJECTIVE,
+        "_PROBS": Kind.PROBLEM,
+    }
 
     def names(node: Reference) -> list[str]:
         return [name for name, entity in model.entities.items() if entity.declaration.kind is kinds[node.name]]
@@ -69,7 +81,10 @@ def _synonyms(model: Any, view: str, word: str, kind: type) -> list[BuiltIn]:
 
     def gathered(values: Callable[[Any], Any]) -> list[Any]:
         entities = [entity for entity in model.of_type(kind) if view == "_" or model.problem.may_hold(entity)]
-        parts = [np.array(values(entity), object)[slice(None) if view == "_" else model.problem.members(entity)] for entity in entities]
+        parts = [
+            np.array(values(entity), object)[slice(None) if view == "_" else model.problem.members(entity)]
+            for entity in entities
+        ]
         return [item for part in parts for item in part.tolist()]
 
     count = f"{view}n{word}s"

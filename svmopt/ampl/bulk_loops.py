@@ -40,7 +40,11 @@ def run_in_bulk(loop: For, inner: Scope) -> bool:
         return False
     try:
         writes = list(_writes(loop.body, inner))
-        changes = [_combined(entity, own) for name, entity in entities.items() if (own := [w for w in writes if w.command.target.name == name])]
+        changes = [
+            _combined(entity, own)
+            for name, entity in entities.items()
+            if (own := [w for w in writes if w.command.target.name == name])
+        ]
     except InputError:
         return False
     if not all(changes):
@@ -72,12 +76,14 @@ def _survey(loop: For) -> tuple[list[Let], frozenset[str]]:
     if "survey" not in loop.__dict__:
         commands = [node for node in loop.walk() if isinstance(node, Command) and node is not loop]
         lets = [command for command in commands if isinstance(command, Let) and command.verb == "let"]
-        parts: list[Any] = [part for let in lets for part in (let.indexing, _increment(let) or let.value, *let.target.subscripts)]
+        parts: list[Any] = [
+            part for let in lets for part in (let.indexing, _increment(let) or let.value, *let.target.subscripts)
+        ]
         parts += [command.indexing for command in commands if isinstance(command, For)]
         parts += [condition for command in commands if isinstance(command, If) for condition, _ in command.branches]
         is_simple = all(isinstance(command, For | If) or command in lets for command in commands)
         loop.__dict__["survey"] = lets * is_simple, frozenset().union(*(part.names for part in parts if part))
-    return loop.__dict__["survey"]  # type: ignore[no-any-return]
+    return loop.__dict__["survey"]
 
 
 def _writes(commands: list[Command], scope: Scope) -> Iterator[_Write]:

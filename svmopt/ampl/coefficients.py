@@ -57,7 +57,9 @@ def coefficients_of(node: Node, scope: Scope, may_be_quadratic: bool) -> Coeffic
             term = term if scope.live is None else term.scaled(scope.live)
             (_add_constant, _add_linear, _add_quadratic)[len(term.variables)](term, scope, found)
     except TooLarge as large:
-        raise node.error(f"this has {large.entries:,} coefficients, past the limit of {limits.TABLE_ENTRIES:,}") from None
+        raise node.error(
+            f"this has {large.entries:,} coefficients, past the limit of {limits.TABLE_ENTRIES:,}"
+        ) from None
     return found
 
 
@@ -93,7 +95,13 @@ def _add_linear(term: Term, scope: Scope, found: Coefficients) -> None:
 def _add_quadratic(term: Term, scope: Scope, found: Coefficients) -> None:
     (first, left), (second, right) = ((variable, padded(spots, len(term.shape))) for variable, spots in term.variables)
     down, across = sorted(axes_of(left)), sorted(axes_of(right))
-    is_form = first is second and down and not set(down) & set(across) and np.array_equal(left.ravel(), right.ravel()) and left.min() >= 0
+    is_form = (
+        first is second
+        and down
+        and not set(down) & set(across)
+        and np.array_equal(left.ravel(), right.ravel())
+        and left.min() >= 0
+    )
     if is_form and (square := _factored(term, down, across)):
         found.squares.append(Square(first, left.ravel(), *square))
         return

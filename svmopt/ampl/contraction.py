@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from functools import reduce
 from math import prod
+from typing import Any
 
 import numpy as np
 
@@ -30,9 +31,11 @@ def contract(factors: list[Value], shape: tuple[int, ...], kept: Collection[int]
         involved = _merged([a for a in arrays if axis in axes_of(a)], limit)
         arrays = [a for a in arrays if axis not in axes_of(a)]
         if len(involved) == 2:
-            arrays.append(_matrix_product(*involved, axis, limit))
+            arrays.append(_matrix_product(involved[0], involved[1], axis, limit))
         else:
-            arrays.append(involved[0].sum(axis, float, keepdims=True) if involved else padded(float(shape[axis]), len(shape)))
+            arrays.append(
+                involved[0].sum(axis, float, keepdims=True) if involved else padded(float(shape[axis]), len(shape))
+            )
     return _multiplied([padded(1.0, len(shape)), *arrays], limit)
 
 
@@ -84,6 +87,6 @@ def squared_distance(a: Array, b: Array) -> Array:
     near = np.nonzero(distance < 1e-4 * norms)
     full_a, full_b = np.broadcast_arrays(a, b)
     for block in row_blocks(len(near[0]), len(a)):
-        spots = tuple(part[block] for part in near)
+        spots: Any = tuple(part[block] for part in near)
         distance[spots] = np.sum((full_a[(slice(None), *spots)] - full_b[(slice(None), *spots)]) ** 2, axis=0)
     return np.asarray(distance)

@@ -71,19 +71,26 @@ def _items(node: Node, texts: Iterator[str], scope: Scope) -> Iterator[Item]:
         for part in node.items:
             if isinstance(part, ast.SetNode | ast.Iterated):
                 own = [next(texts) for _ in _leaves(part)]
-                yield from (item for point in inner.points(node.indexing.key) for item in _items(part, iter(own), point))
+                yield from (
+                    item for point in inner.points(node.indexing.key) for item in _items(part, iter(own), point)
+                )
             else:
                 values = dict(zip(keys, inner.flat(everywhere(_complete(part, scope), inner, plain)).tolist()))
                 yield Item(_label(next(texts), scope, node.indexing.key), members.arity, values, _orders(members))
         return
     text = next(texts)
-    if isinstance(node, ast.Reference) and len(node.subscripts) < (entity := scope.model.entity(node)).declaration.arity:
+    if (
+        isinstance(node, ast.Reference)
+        and len(node.subscripts) < (entity := scope.model.entity(node)).declaration.arity
+    ):
         yield from _whole(node, entity)
         return
     named = node.reference if isinstance(node, ast.NamedSet) else node
     label = _label(text, scope, [])
     if isinstance(named, ast.Reference):
-        label = subscripted(named.name, [plain(part, scope) for part in named.subscripts]) + f".{named.suffix}" * bool(named.suffix)
+        label = subscripted(named.name, [plain(part, scope) for part in named.subscripts]) + f".{named.suffix}" * bool(
+            named.suffix
+        )
     elif isinstance(named, ast.Dummy):
         label = named.name
     if isinstance(node, ast.SetNode):
@@ -106,7 +113,9 @@ def _whole(node: ast.Reference, entity: Any) -> Iterator[Item]:
     domain = finite(entity.domain.get(), node)
     if node.kind is Kind.SET:
         for key in domain.keys():  # noqa: SIM118
-            yield Item(subscripted(node.name, key), -1, dict.fromkeys(finite(entity.members(key, node), node).keys(), 0.0), [])
+            yield Item(
+                subscripted(node.name, key), -1, dict.fromkeys(finite(entity.members(key, node), node).keys(), 0.0), []
+            )
         return
     values = {key: value for key, value in zip(domain.keys(), entity.column(node).tolist()) if value == value}
     if domain.size and not values:
@@ -121,7 +130,11 @@ def _orders(members: Members) -> list[Callable[[Any], Any]]:
         return lambda label: (factor.position([label]) % (factor.size + 1), natural_order(label))
 
     factors = members.factors if isinstance(members, Cross) else [members]
-    return [order(factor) if factor.is_ordered and factor.arity == 1 else natural_order for factor in factors for _ in range(factor.arity)]
+    return [
+        order(factor) if factor.is_ordered and factor.arity == 1 else natural_order
+        for factor in factors
+        for _ in range(factor.arity)
+    ]
 
 
 def _label(text: str, scope: Scope, own: list[str]) -> str:
@@ -135,7 +148,11 @@ def _label(text: str, scope: Scope, own: list[str]) -> str:
         follows_operand = before[-1].isalnum() or before[-1] in "_)]}'\""
         if token in _SPACED and follows_operand and before not in ("then", "else", "in", "by"):
             shown = f" {shown} "
-        elif before == "}" or (before in (",", ":") and brackets[-1] != "[") or (follows_operand and (NAME.match(token) or token[0] in "0123456789'\"")):
+        elif (
+            before == "}"
+            or (before in (",", ":") and brackets[-1] != "[")
+            or (follows_operand and (NAME.match(token) or token[0] in "0123456789'\""))
+        ):
             shown = shown if token in (")", "]", ",", "}") else f" {shown}"
         elif before in ("if", "then", "else", "in", "by", "and", "or", "not"):
             shown = f" {shown}"
@@ -149,7 +166,10 @@ def _as_csv(group: list[Item], style: Style, verb: str, model: Any) -> str:
     is_set = group[0].arity < 0
     keys = list({key: None for item in group for key in item.values})
     width, columns = len(keys[0]) if keys else 0, [] if is_set else group
-    rows = [[*map(format_item, key), *(style.text(item.values[key]) if key in item.values else "." for item in columns)] for key in keys]
+    rows = [
+        [*map(format_item, key), *(style.text(item.values[key]) if key in item.values else "." for item in columns)]
+        for key in keys
+    ]
     if verb == "_display":
         rows.insert(0, [f"_display {width} {len(columns)} {len(keys)}"])
     elif model.number_option("csvdisplay_header"):

@@ -25,11 +25,11 @@ class Store:
     def __init__(self, fill: Any = np.nan, kind: type = float) -> None:
         self._fill, self._kind = fill, kind
         self._domain: Members | None = None
-        self._values = np.zeros(0, kind)
+        self._values: Array = np.zeros(0, kind)
 
     def on(self, domain: Members) -> Array:
         if domain is not self._domain:
-            values = np.full(domain.size, self._fill, self._kind)
+            values: Array = np.full(domain.size, self._fill, self._kind)
             if self._domain is not None and self._domain.size and domain.size and self._domain.arity == domain.arity:
                 spots = np.atleast_1d(domain.positions(self._domain.columns))
                 values[spots[spots >= 0]] = self._values[spots >= 0]
@@ -48,7 +48,9 @@ class Entity:
         if not isinstance(members, Members):
             raise self.declaration.place.error(f"{self.name} is indexed over an infinite set")
         if members.size > limits.TABLE_ENTRIES:
-            raise self.declaration.place.error(f"{self.name} has {members.size:,} members, past the limit of {limits.TABLE_ENTRIES:,}")
+            raise self.declaration.place.error(
+                f"{self.name} has {members.size:,} members, past the limit of {limits.TABLE_ENTRIES:,}"
+            )
         return members
 
     def grid(self) -> Scope:
@@ -86,7 +88,11 @@ class Entity:
 
     def _refuse_strangers(self, spots: Value, node: Reference, key: list[Value], scope: Scope) -> None:
         def cause(*parts: Any) -> str:
-            return f"{subscripted(self.name, parts)} is out of range" if parts else f"{self.name} is excluded by its condition"
+            return (
+                f"{subscripted(self.name, parts)} is out of range"
+                if parts
+                else f"{self.name} is excluded by its condition"
+            )
 
         scope.refuse(spots < 0, node, cause, *key)
 
@@ -131,7 +137,8 @@ class Entity:
 
 def _as_view(grid: Array, spots: list[Value], depth: int) -> Array | None:
     """grid[spots] with nothing copied, where each subscript is one value or runs along its own axis in steps of one."""
-    index, axes, shape = [], [], [1] * depth
+    axes: list[int] = []
+    index, shape = [], [1] * depth
     for spot in spots:
         varying = axes_of(padded(spot, depth))
         run = np.ravel(spot)

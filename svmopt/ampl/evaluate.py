@@ -21,13 +21,22 @@ from svmopt.ampl.syntax import Node
 from svmopt.dat.source import SourceError
 from svmopt.dat.values import format_item, packed, quote
 
-RELATIONS = {"<": operator.lt, "<=": operator.le, "=": operator.eq, "<>": operator.ne, ">=": operator.ge, ">": operator.gt}
+RELATIONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    "=": operator.eq,
+    "<>": operator.ne,
+    ">=": operator.ge,
+    ">": operator.gt,
+}
 
 
 @singledispatch
 def value(node: Node, scope: Scope) -> Value:
     """A number or symbol at each point of the scope. Raises TooLarge unless a caller cuts the scope up."""
-    raise node.error("expected one number or symbol here, not a " + ("set" if isinstance(node, ast.SetNode) else "list"))
+    raise node.error(
+        "expected one number or symbol here, not a " + ("set" if isinstance(node, ast.SetNode) else "list")
+    )
 
 
 def everywhere(node: Node, scope: Scope, how: Callable[[Node, Scope], Value] = value) -> Value:
@@ -135,12 +144,16 @@ def _product(node: ast.Product, scope: Scope) -> Value:
 @value.register(ast.Binary)
 def _binary(node: ast.Binary, scope: Scope) -> Value:
     if node.operator == "&":
-        return pointwise(lambda a, b: as_text(a) + as_text(b), [plain(node.left, scope), plain(node.right, scope)], scope, node, "&")
+        return pointwise(
+            lambda a, b: as_text(a) + as_text(b), [plain(node.left, scope), plain(node.right, scope)], scope, node, "&"
+        )
     left = number(node.left, scope)
     right = divisor(node.right, scope) if node.operator in ("div", "mod") else number(node.right, scope)
     scope.check_size(left, right)
     if node.operator == "^":
-        return _checked(_power(left, right), [left, right], scope, node, lambda a, b: f"({format_item(a)})^{format_item(b)}")
+        return _checked(
+            _power(left, right), [left, right], scope, node, lambda a, b: f"({format_item(a)})^{format_item(b)}"
+        )
     if node.operator == "less":
         return as_value(np.maximum(left - right, 0.0))
     return as_value(np.trunc(np.divide(left, right)) if node.operator == "div" else np.fmod(left, right)) + 0.0
@@ -169,7 +182,12 @@ def related(relation: str, left: Value, right: Value, scope: Scope, node: Node) 
         return RELATIONS[relation](left, right)
     if relation in ("=", "<>"):
         return as_value(RELATIONS[relation](as_array(left).astype(object), as_array(right).astype(object)))
-    return pointwise(lambda a, b: RELATIONS[relation](natural_order(a), natural_order(b)), [left, right], scope, node, relation) != 0
+    return (
+        pointwise(
+            lambda a, b: RELATIONS[relation](natural_order(a), natural_order(b)), [left, right], scope, node, relation
+        )
+        != 0
+    )
 
 
 @value.register(ast.Comparison)
@@ -213,7 +231,9 @@ def _conditional(node: ast.Conditional, scope: Scope) -> Value:
 def _call(node: ast.Call, scope: Scope) -> Value:
     function = FUNCTIONS[node.function]
     if function.kind == "scalar":
-        return pointwise(function.call, [plain(argument, scope) for argument in node.arguments], scope, node, node.function)
+        return pointwise(
+            function.call, [plain(argument, scope) for argument in node.arguments], scope, node, node.function
+        )
     arguments = [number(argument, scope) for argument in node.arguments]
     scope.check_size(*arguments)
     if function.kind == "array":
@@ -225,4 +245,6 @@ def _call(node: ast.Call, scope: Scope) -> Value:
             result = as_value(function.call(scope.model.random, scope.shape, *safe) * 1.0)
         except ValueError as error:
             raise node.error(f"cannot draw from {node.function}: {error}") from None
-    return _checked(result, arguments, scope, node, lambda *given: f"{node.function}({', '.join(map(format_item, given))})")
+    return _checked(
+        result, arguments, scope, node, lambda *given: f"{node.function}({', '.join(map(format_item, given))})"
+    )

@@ -6,7 +6,9 @@ from math import isfinite
 
 from svmopt.dat.values import Scalar, format_item, format_number, quote
 
-_PIECE = re.compile(r"%([-+ 0#]*)(\*|\d{0,4})(?:\.(\*|\d{0,3}))?[lLh]*(.?)|\\(x[0-9a-fA-F]{1,2}|[0-7]{1,3}|.)", re.DOTALL)
+_PIECE = re.compile(
+    r"%([-+ 0#]*)(\*|\d{0,4})(?:\.(\*|\d{0,3}))?[lLh]*(.?)|\\(x[0-9a-fA-F]{1,2}|[0-7]{1,3}|.)", re.DOTALL
+)
 _ESCAPES = dict(zip("abfnrtv", "\a\b\f\n\r\t\v"))
 
 
@@ -27,10 +29,14 @@ def sprintf(form: Scalar, values: Sequence[Scalar]) -> str:
         flags, width, precision, letter, escape = found.groups()
         if escape:
             is_code = escape[0] in "01234567" or (escape[0] == "x" and len(escape) > 1)
-            return chr(int(escape.lstrip("x"), 16 if escape[0] == "x" else 8)) if is_code else _ESCAPES.get(escape, escape)
+            return (
+                chr(int(escape.lstrip("x"), 16 if escape[0] == "x" else 8)) if is_code else _ESCAPES.get(escape, escape)
+            )
         if letter == "%" or letter not in "diuoxXcsqQfeEgG" or not letter:
             return "%" if letter == "%" else found[0]
-        width, precision = (str(max(-9999, min(int(float(take())), 9999))) if part == "*" else part for part in (width, precision))
+        width, precision = (
+            str(max(-9999, min(int(float(take())), 9999))) if part == "*" else part for part in (width, precision)
+        )
         return _converted(flags + width, None if precision is None else max(0, int(precision or 0)), letter, take())
 
     while True:
@@ -48,4 +54,6 @@ def _converted(width: str, precision: int | None, letter: str, value: Scalar) ->
         return f"%{width}{digits if letter == 's' else ''}s" % text
     if letter in "gG" and precision == 0:
         return f"%{width}s" % format_number(value)
-    return f"%{width}{digits}{letter}" % (int(value + (0.5 if value > 0 else -0.5)) if letter in "diuoxX" else value + 0.0)
+    return f"%{width}{digits}{letter}" % (
+        int(value + (0.5 if value > 0 else -0.5)) if letter in "diuoxX" else value + 0.0
+    )

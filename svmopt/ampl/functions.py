@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Callable
 from decimal import ROUND_DOWN, Context, Decimal
-from functools import reduce
+from functools import partial, reduce
 from math import isfinite
 from typing import Any, NamedTuple
 
@@ -28,14 +28,19 @@ def _round(x: Any, places: Any = None) -> Any:
     if places is None:
         whole = np.trunc(x)
         return whole + np.sign(x) * (np.abs(x - whole) >= 0.5) + 0.0
-    return np.vectorize(lambda x, n: round(float(x), int(n)) + 0.0 if isfinite(x + n) and n else _round(x), otypes=[float])(x, places)
+    return np.vectorize(
+        lambda x, n: round(float(x), int(n)) + 0.0 if isfinite(x + n) and n else _round(x), otypes=[float]
+    )(x, places)
 
 
 def _truncate(x: Any, places: Any = None) -> Any:
     def one(x: float, places: float) -> float:
         if not isfinite(x + places) or abs(places) > 300:
             return x
-        return float(Decimal(repr(float(x))).quantize(Decimal(1).scaleb(-int(places)), ROUND_DOWN, Context(prec=700))) + 0.0
+        return (
+            float(Decimal(repr(float(x))).quantize(Decimal(1).scaleb(-int(places)), ROUND_DOWN, Context(prec=700)))
+            + 0.0
+        )
 
     return np.trunc(x) + 0.0 if places is None else np.vectorize(one, otypes=[float])(x, places)
 
@@ -69,7 +74,11 @@ def _substitute(text: Scalar, pattern: Scalar, replacement: Scalar, count: int) 
 
 
 def _random(method: str, count: int = 0) -> Function:
-    return Function(lambda generator, shape, *arguments: getattr(generator, method)(*arguments, size=shape), (count, count), "random")
+    return Function(
+        lambda generator, shape, *arguments: getattr(generator, method)(*arguments, size=shape),
+        (count, count),
+        "random",
+    )
 
 
 FUNCTIONS = {
@@ -92,18 +101,22 @@ FUNCTIONS = {
     "substr": Function(_substring, (2, 3), "scalar"),
     "sprintf": Function(lambda form, *values: sprintf(form, values), (1, _MANY), "scalar"),
     "match": Function(_match, (2, 2), "scalar"),
-    "sub": Function(lambda *arguments: _substitute(*arguments, count=1), (3, 3), "scalar"),
-    "gsub": Function(lambda *arguments: _substitute(*arguments, count=0), (3, 3), "scalar"),
+    "sub": Function(partial(_substitute, count=1), (3, 3), "scalar"),
+    "gsub": Function(partial(_substitute, count=0), (3, 3), "scalar"),
     "Beta": _random("beta", 2),
     "Cauchy": _random("standard_cauchy"),
     "Exponential": _random("standard_exponential"),
     "Gamma": _random("standard_gamma", 1),
     "Irand224": Function(lambda generator, shape: generator.integers(2**24, size=shape), (0, 0), "random"),
     # AMPL's second argument is the variance.
-    "Normal": Function(lambda generator, shape, mean, variance: generator.normal(mean, np.sqrt(variance), shape), (2, 2), "random"),
+    "Normal": Function(
+        lambda generator, shape, mean, variance: generator.normal(mean, np.sqrt(variance), shape), (2, 2), "random"
+    ),
     "Normal01": _random("standard_normal"),
     "Poisson": _random("poisson", 1),
-    "Uniform": Function(lambda generator, shape, low, high: low + (high - low) * generator.random(shape), (2, 2), "random"),
+    "Uniform": Function(
+        lambda generator, shape, low, high: low + (high - low) * generator.random(shape), (2, 2), "random"
+    ),
     "Uniform01": _random("random"),
 }
 

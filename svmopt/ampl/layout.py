@@ -126,7 +126,10 @@ def _grid(labels: list[str], columns: list[list[str]]) -> list[str]:
 
 def _side_by_side(names: list[str], columns: list[Values], keys: list[Key], style: Style) -> list[str]:
     def grid(headings: list[str]) -> list[str]:
-        return _grid(_labels(keys), [_column(name, [column.get(key) for key in keys], style) for name, column in zip(headings, columns)])
+        return _grid(
+            _labels(keys),
+            [_column(name, [column.get(key) for key in keys], style) for name, column in zip(headings, columns)],
+        )
 
     lines = grid(names)
     if len(lines[0]) <= style.width:
@@ -154,14 +157,17 @@ def _slices(name: str, values: Values, style: Style, orders: Sequence[Callable[[
         yield from _plane(rows, columns, plane, style)
 
 
-def _plane(rows: list[Scalar], columns: list[Scalar], plane: dict[tuple[Scalar, Scalar], Scalar], style: Style) -> Iterator[str]:
+def _plane(
+    rows: list[Scalar], columns: list[Scalar], plane: dict[tuple[Scalar, Scalar], Scalar], style: Style
+) -> Iterator[str]:
     if style.omit_zero_rows:
         rows = [i for i in rows if not all(style.is_zero(plane.get((i, j))) for j in columns)]
     if style.omit_zero_columns:
         columns = [j for j in columns if not all(style.is_zero(plane.get((i, j))) for i in rows)]
     if not rows or not columns:
         return
-    labels, group, used = _labels([(i,) for i in rows]), [], 0
+    group: list[list[str]] = []
+    labels, used = _labels([(i,) for i in rows]), 0
     for j in columns:
         column = _column(format_item(j), [plane.get((i, j)) for i in rows], style)
         if group and (len(labels[0]) + used + len(column[0]) + 5 > style.width or len(group) == style.most_columns):

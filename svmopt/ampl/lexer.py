@@ -19,7 +19,9 @@ UNSUPPORTED = {
     "table": "database tables",
     **dict.fromkeys(["node", "arc", "net_in", "net_out"], "network syntax"),
     "complements": "complementarity constraints",
-    **dict.fromkeys(["alldiff", "numberof", "atleast", "atmost", "exactly", "==>", "<==", "<==>"], "constraint programming"),
+    **dict.fromkeys(
+        ["alldiff", "numberof", "atleast", "atmost", "exactly", "==>", "<==", "<==>"], "constraint programming"
+    ),
     "solution": "solvers' .sol files",
 }
 
@@ -86,7 +88,9 @@ class Lexer:
         if self.token in UNSUPPORTED:
             return self.unsupported()
         found = {"": "the file ends", "'": "this quote is never closed", '"': "this quote is never closed"}
-        return self.place.error(f"syntax error: expected {wanted}, but {found.get(self.token) or f'found {self._raw()[:30]}'}")
+        return self.place.error(
+            f"syntax error: expected {wanted}, but {found.get(self.token) or f'found {self._raw()[:30]}'}"
+        )
 
     def unsupported(self) -> SourceError:
         return self.place.error(f"{self.token}: svmopt does not support {UNSUPPORTED[self.token]}")

@@ -26,7 +26,9 @@ class Members:
     def of(keys: Iterable[Key], arity: int) -> "Members":
         """With repeats dropped."""
         distinct = list(dict.fromkeys(keys))
-        return Members([packed(column) for column in zip(*distinct)] if distinct else [np.zeros(0)] * arity, len(distinct))
+        return Members(
+            [packed(column) for column in zip(*distinct)] if distinct else [np.zeros(0)] * arity, len(distinct)
+        )
 
     def ordered(self, is_ordered: bool = True, is_circular: bool = False) -> "Members":
         twin = object.__new__(type(self))
@@ -78,7 +80,7 @@ class Members:
             numbers = groups.positions(columns)
             sizes = np.bincount(numbers)
             known[components] = groups, np.argsort(numbers, kind="stable"), np.cumsum(sizes) - sizes, sizes
-        return known[components]  # type: ignore[no-any-return]
+        return known[components]
 
 
 class Progression(Members):
@@ -109,7 +111,9 @@ class Cross(Members):
     """A product of sets, which is never written out unless its columns are asked for."""
 
     def __init__(self, factors: Sequence[Members]) -> None:
-        self.factors = [part for factor in factors for part in (factor.factors if isinstance(factor, Cross) else [factor])]
+        self.factors: list[Members] = [
+            part for factor in factors for part in (factor.factors if isinstance(factor, Cross) else [factor])
+        ]
         self.shape = tuple(factor.size for factor in self.factors)
         self.arity, self.size = sum(factor.arity for factor in self.factors), prod(self.shape)
 

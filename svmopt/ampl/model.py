@@ -25,7 +25,14 @@ from svmopt.dat.values import Scalar, format_item, parse_item
 from svmopt.errors import did_you_mean
 
 Some = TypeVar("Some")
-_CLASSES = {Kind.SET: DeclaredSet, Kind.PARAM: Param, Kind.VAR: Variable, Kind.CONSTRAINT: Constraint, Kind.OBJECTIVE: Objective, Kind.PROBLEM: DeclaredProblem}
+_CLASSES = {
+    Kind.SET: DeclaredSet,
+    Kind.PARAM: Param,
+    Kind.VAR: Variable,
+    Kind.CONSTRAINT: Constraint,
+    Kind.OBJECTIVE: Objective,
+    Kind.PROBLEM: DeclaredProblem,
+}
 DEFAULT_OPTIONS = {
     "solver": "auto",
     "solver_msg": "1",
@@ -73,12 +80,16 @@ class Model:
         name, earlier = declaration.name, self.entities.get(declaration.name)
         if earlier and not replaces:
             line = earlier.declaration.place.line
-            raise declaration.place.error(f"{name} is already declared, in {earlier.declaration.place.source.name} at line {line}")
+            raise declaration.place.error(
+                f"{name} is already declared, in {earlier.declaration.place.source.name} at line {line}"
+            )
         if earlier:
             shapes = [(one.kind, one.arity, one.dimension or 1) for one in (earlier.declaration, declaration)]
             dependents = {entity.name for entity in self.dependents(name)}
             if dependents and (shapes[0] != shapes[1] or declaration.names & dependents):
-                raise declaration.place.error(f"{name} cannot be redeclared like this, because {min(dependents)} depends on it")
+                raise declaration.place.error(
+                    f"{name} cannot be redeclared like this, because {min(dependents)} depends on it"
+                )
             earlier.domain.forget()
         self.entities[name] = entity = _CLASSES[declaration.kind](declaration, self)
         self.declarations[name] = declaration
@@ -143,7 +154,11 @@ class Model:
 
     def set_option(self, name: str, text: str) -> None:
         environment, _, name = name.rpartition(".")
-        (self.environments.setdefault(environment, dict(self.problem.options)) if environment else self.problem.options)[name] = text
+        (
+            self.environments.setdefault(environment, dict(self.problem.options))
+            if environment
+            else self.problem.options
+        )[name] = text
         if name == "randseed":
             self.random = np.random.default_rng(abs(int(self.number_option(name))) or None)
         self._settings.changed()

@@ -34,7 +34,9 @@ class DeclaredSet(Entity):
         if len(key) != self.declaration.arity:
             raise assignment.place.error(f"{self.name} takes {self.declaration.arity} subscripts, not {len(key)}")
         if key in self._given and not self.may_update:
-            raise assignment.place.error(f"{name} already has data; `reset data {self.name};` or `update data {self.name};` allows more")
+            raise assignment.place.error(
+                f"{name} already has data; `reset data {self.name};` or `update data {self.name};` allows more"
+            )
         seen: dict[Key, None] = {}
         for block in assignment.blocks:
             members = Members([np.broadcast_to(part, block.values.shape).ravel() for part in block.keys])
@@ -66,7 +68,8 @@ class DeclaredSet(Entity):
 
     def _compute(self, key: Key) -> Any:
         declaration, scope = self.declaration, self.scope_of(key)
-        members = self._given[key] if key in self._given else one_set(declaration.definition or declaration.default, scope)
+        rule: Any = declaration.definition or declaration.default
+        members = self._given[key] if key in self._given else one_set(rule, scope)
         if not isinstance(members, Members):
             return members
         if not members.size:
@@ -82,10 +85,14 @@ class DeclaredSet(Entity):
 
     def _check_within(self, key: Key, members: Members, superset: Any, node: Node) -> None:
         if members.size:
-            is_inside = np.broadcast_to(getattr(superset, "size", 1) > 0 and superset.contains(finite(members, node).columns), members.size)
+            is_inside = np.broadcast_to(
+                getattr(superset, "size", 1) > 0 and superset.contains(finite(members, node).columns), members.size
+            )
             if not is_inside.all():
                 stranger = _shown(members.key(int(np.argmin(is_inside))))
-                raise node.error(f"failed check: {subscripted(self.name, key)} has the member {stranger}, which is not in this set")
+                raise node.error(
+                    f"failed check: {subscripted(self.name, key)} has the member {stranger}, which is not in this set"
+                )
 
 
 def _shown(member: Key) -> str:

@@ -19,7 +19,24 @@ from svmopt.ampl.syntax import Node
 from svmopt.ampl.terms import without_abs
 from svmopt.modeling.polynomial import NotQuadratic
 
-_SMOOTH = ("exp", "log", "log10", "sqrt", "sin", "cos", "tan", "sinh", "cosh", "tanh", "asin", "acos", "atan", "asinh", "acosh", "atanh")
+_SMOOTH = (
+    "exp",
+    "log",
+    "log10",
+    "sqrt",
+    "sin",
+    "cos",
+    "tan",
+    "sinh",
+    "cosh",
+    "tanh",
+    "asin",
+    "acos",
+    "atan",
+    "asinh",
+    "acosh",
+    "atanh",
+)
 
 
 def _positive_part(z: Any) -> Any:
@@ -54,17 +71,25 @@ class Translator:
         match node:
             case ast.Reference():
                 if any(subscript.has_variables for subscript in node.subscripts):
-                    raise node.error("svmopt does not support constraint programming, such as a variable in a subscript")
+                    raise node.error(
+                        "svmopt does not support constraint programming, such as a variable in a subscript"
+                    )
                 entity = scope.model.entity(node)
                 if formula := entity.formula():
                     return self.translate(formula, entity.scope_at(node, scope))
-                return self._member(entity, entity.positions(node, [plain(part, scope) for part in node.subscripts], scope))
+                return self._member(
+                    entity, entity.positions(node, [plain(part, scope) for part in node.subscripts], scope)
+                )
             case ast.Sum():
                 return pyo.quicksum(self.translate(term, scope) * sign for sign, term in node.terms)
             case ast.Product():
                 total: Any = 1.0
                 for divides, factor in node.factors:
-                    amount = divisor(factor, scope) if divides and not factor.has_variables else self.translate(factor, scope)
+                    amount = (
+                        divisor(factor, scope)
+                        if divides and not factor.has_variables
+                        else self.translate(factor, scope)
+                    )
                     total = total / amount if divides else total * amount
                 return total
             case ast.Binary(operator="^"):
@@ -93,9 +118,15 @@ class Translator:
             case ast.Piecewise():
                 slope, breakpoints, rises = pieces = pieces_of(node, scope)
                 x, zero = self.translate(node.argument, scope), piecewise_value(pieces, number(node.zero, scope))
-                kinks = [rise * _positive_part(x - point) for point, rise in zip(breakpoints.tolist(), rises.tolist()) if rise]
+                kinks = [
+                    rise * _positive_part(x - point)
+                    for point, rise in zip(breakpoints.tolist(), rises.tolist())
+                    if rise
+                ]
                 return pyo.quicksum([slope * x, *kinks, -zero])
-        raise node.error("no solver here can take this operation on a variable; svmopt does not support constraint programming")
+        raise node.error(
+            "no solver here can take this operation on a variable; svmopt does not support constraint programming"
+        )
 
     def _each(self, indexing: ast.Indexing, body: Node, scope: Scope) -> list[Any]:
         return [self.translate(body, point) for point in extend(scope, indexing).points(indexing.key)]
@@ -105,6 +136,8 @@ class Translator:
         if not condition.has_variables:
             return self.translate(node.then if truth(condition, scope) else node.otherwise, scope)
         if not isinstance(condition, ast.Comparison) or len(condition.operators) > 1 or condition.operators == ["<>"]:
-            raise condition.error("a condition on variables must be a single comparison; svmopt does not support constraint programming")
+            raise condition.error(
+                "a condition on variables must be a single comparison; svmopt does not support constraint programming"
+            )
         test = RELATIONS[condition.operators[0]](*(self.translate(side, scope) for side in condition.operands))
         return pyo.Expr_if(test, self.translate(node.then, scope), self.translate(node.otherwise, scope))

@@ -59,7 +59,9 @@ class Given:
             for block in assignment.blocks:
                 if block.values.dtype == object and not self._is_symbolic:
                     k, symbol = next(entry for entry in enumerate(block.values.flat) if isinstance(entry[1], str))
-                    raise block.error(k, f"{subscripted(block.name, block.key(k))} must be a number, not {format_item(symbol)}")
+                    raise block.error(
+                        k, f"{subscripted(block.name, block.key(k))} must be a number, not {format_item(symbol)}"
+                    )
                 spots = np.broadcast_to(domain.positions(block.keys), block.values.shape)
                 is_known = spots >= 0
                 if not is_known.all():
@@ -75,7 +77,10 @@ class Given:
             if is_known.ndim < 2 or not (is_known[:, :first].all() and first and not is_known[:, first:].any()):
                 raise block.error(first, f"{subscripted(block.name, block.key(first))} is out of range")
             count = is_known.shape[1] - first
-            model.warn(f"{block.name} is declared narrower than its table, whose last {count} of {is_known.shape[1]} columns are discarded")
+            model.warn(
+                f"{block.name} is declared narrower than its table, "
+                f"whose last {count} of {is_known.shape[1]} columns are discarded"
+            )
 
     def completed(self, default: Node | None) -> Array:
         """A copy in which the data's default, or else the declaration's, fills the gaps."""
@@ -110,8 +115,18 @@ class Param(Entity):
 
     def formula(self) -> Node | None:
         self.given.signal.read()
-        is_random = self._rule and any(isinstance(node, ast.Call) and node.function[0].isupper() for node in self._rule.walk())
-        return self._rule if self.is_plain and self.given.is_pristine and self._rule and not is_random and not self._rule.has_variables else None
+        is_random = self._rule and any(
+            isinstance(node, ast.Call) and node.function[0].isupper() for node in self._rule.walk()
+        )
+        return (
+            self._rule
+            if self.is_plain
+            and self.given.is_pristine
+            and self._rule
+            and not is_random
+            and not self._rule.has_variables
+            else None
+        )
 
     def _table(self) -> Array:
         if self._is_recursive and self.given.default is None:
@@ -160,12 +175,16 @@ class Param(Entity):
         scope = scope.binding({"#value": values}).where(values == values)
         if scope.is_dead:
             return
-        own, key = ast.Dummy(declaration.place, "#value"), [scope.bindings[name] for name in (declaration.indexing.key if declaration.indexing else [])]
+        own, key = (
+            ast.Dummy(declaration.place, "#value"),
+            [scope.bindings[name] for name in (declaration.indexing.key if declaration.indexing else [])],
+        )
 
         def require(holds: Value, node: Node, what: str, *limit: Value) -> None:
             def cause(found: Any, *parts: Any) -> str:
                 wanted = " ".join([what, *map(format_item, parts[len(key) :])])
-                return f"failed check: {subscripted(self.name, parts[: len(key)])} is {format_item(found)}, which is not {wanted}"
+                member = subscripted(self.name, parts[: len(key)])
+                return f"failed check: {member} is {format_item(found)}, which is not {wanted}"
 
             scope.refuse(np.logical_not(holds), node, cause, values, *key, *limit)
 
@@ -191,7 +210,9 @@ class Param(Entity):
             if len(gaps := scope.where(found != found).flat(self.domain.get().positions(key))):
                 raise _Needs(int(gaps[0]))
         elif not self._is_complete:
-            scope.refuse(found != found, node, lambda *parts: f"there is no value for {subscripted(self.name, parts)}", *key)
+            scope.refuse(
+                found != found, node, lambda *parts: f"there is no value for {subscripted(self.name, parts)}", *key
+            )
         return packed(found) if self.is_symbolic and isinstance(found, np.ndarray) else found
 
     def assign(self, node: Reference, spots: Value, values: Value) -> None:
@@ -199,7 +220,9 @@ class Param(Entity):
         if node.suffix:
             raise node.error(f"{self.name} is a param, and has no suffix .{node.suffix}")
         if self.declaration.definition:
-            raise node.error(f"{self.name} was defined with = in its declaration, so it cannot be changed; use default there")
+            raise node.error(
+                f"{self.name} was defined with = in its declaration, so it cannot be changed; use default there"
+            )
         if is_text(values) and not self.is_symbolic:
             values = packed(as_array(values))
             if is_text(values):

@@ -8,7 +8,7 @@ from svmopt.ampl import syntax as ast
 from svmopt.ampl.commands import Command
 from svmopt.ampl.lexer import NAME, UNSUPPORTED, Lexer
 from svmopt.ampl.parse_declarations import KEYWORDS, entity_list, parse_declaration
-from svmopt.ampl.parse_expressions import ExpressionParser, Level
+from svmopt.ampl.parse_expressions import ExpressionParser, Item, Level
 from svmopt.ampl.syntax import Declaration, Kind, Node
 from svmopt.dat.source import QUOTED, Place, Scanner
 from svmopt.errors import did_you_mean
@@ -19,15 +19,39 @@ _FILE_IN_A_LIST = re.compile(r"""[^\s;,'"}]+""")
 _NAME_LISTS = ("reset", "update", "show", "delete", "purge", "xref", "environ")
 _FILE_LISTS = ("data", "commands", "close", "remove", "cd", "write")
 _ENTITY_LISTS = ("solve", "drop", "restore", "objective", "expand", "solexpand")
-_OTHER_VERBS = ("let", "fix", "unfix", "display", "csvdisplay", "_display", "print", "printf", "read", "option", "options")
+_OTHER_VERBS = (
+    "let",
+    "fix",
+    "unfix",
+    "display",
+    "csvdisplay",
+    "_display",
+    "print",
+    "printf",
+    "read",
+    "option",
+    "options",
+)
 _CONTROL = ("if", "for", "repeat", "break", "continue", "model", "include", "end", "quit", "exit")
-_VERBS = (*_NAME_LISTS, *_FILE_LISTS, *_ENTITY_LISTS, *_OTHER_VERBS, *_CONTROL, "check", "problem", "redeclare", "suffix")
+_VERBS = (
+    *_NAME_LISTS,
+    *_FILE_LISTS,
+    *_ENTITY_LISTS,
+    *_OTHER_VERBS,
+    *_CONTROL,
+    "check",
+    "problem",
+    "redeclare",
+    "suffix",
+)
 
 
 class CommandParser:
     """`declare` is called as soon as a declaration is read, even inside a loop, so that its name can be used."""
 
-    def __init__(self, scanner: Scanner, declarations: Mapping[str, Declaration], declare: Callable[[cmd.Declare], None]) -> None:
+    def __init__(
+        self, scanner: Scanner, declarations: Mapping[str, Declaration], declare: Callable[[cmd.Declare], None]
+    ) -> None:
         self.lexer = Lexer(scanner)
         self._parser, self._declare = ExpressionParser(self.lexer, declarations), declare
         self._loops: list[str] = []
@@ -89,7 +113,11 @@ class CommandParser:
         if not NAME.fullmatch(word):
             raise lexer.unexpected("a declaration or a command")
         if lexer.ahead() not in (":", "{") and not QUOTED.fullmatch(lexer.ahead()):
-            hint = "; to assign to it, use let" if word in self._parser.declarations else did_you_mean(word, [*_VERBS, *KEYWORDS])
+            hint = (
+                "; to assign to it, use let"
+                if word in self._parser.declarations
+                else did_you_mean(word, [*_VERBS, *KEYWORDS])
+            )
             raise place.error(f"syntax error: {word} is not a command{hint}")
         return self._finish_declaration(Kind.CONSTRAINT, place, "", replaces)
 
@@ -101,7 +129,11 @@ class CommandParser:
 
     def _declares_a_problem(self) -> bool:
         token = self.lexer.token
-        return bool(NAME.fullmatch(token)) and token != "Initial" and (token not in self._parser.declarations or self.lexer.ahead() == ":")
+        return (
+            bool(NAME.fullmatch(token))
+            and token != "Initial"
+            and (token not in self._parser.declarations or self.lexer.ahead() == ":")
+        )
 
     def _indexing(self) -> ast.Indexing | None:
         return self._parser.indexing() if self.lexer.token == "{" else None
@@ -122,9 +154,17 @@ class CommandParser:
             indexing, _, target = self._indexing(), lexer.accept(":"), parser.reference(whole=verb != "let")
             if verb == "let":
                 lexer.expect(":=")
-            return cmd.Let(place, verb, indexing, target, parser.expression() if verb == "let" or lexer.accept(":=") else None)
+            return cmd.Let(
+                place, verb, indexing, target, parser.expression() if verb == "let" or lexer.accept(":=") else None
+            )
         if verb.endswith("display"):
-            return cmd.Display(place, verb, self._whole_indexing(), self._optional(lambda: parser.listed(self._shown)), self._redirection())
+            return cmd.Display(
+                place,
+                verb,
+                self._whole_indexing(),
+                self._optional(lambda: parser.listed(self._shown)),
+                self._redirection(),
+            )
         if verb.startswith("option"):
             return cmd.Option(place, self._optional(lambda: parser.listed(self._setting)), self._redirection())
         if verb in ("break", "continue"):
@@ -146,20 +186,24 @@ class CommandParser:
             indexing, items = self._whole_indexing(), parser.listed(lambda: parser.argument(parser.reference))
         elif verb in _ENTITY_LISTS or verb == "problem":
             is_initial = verb in ("solve", "problem") and lexer.token == "Initial"
-            items = [ast.Constant(place, lexer.advance())] if is_initial else self._optional(lambda: entity_list(parser))
+            items = (
+                [ast.Constant(place, lexer.advance())] if is_initial else self._optional(lambda: entity_list(parser))
+            )
         elif verb in _NAME_LISTS or verb == "suffix":
             while lexer.token not in (";", "}", "", ">", ">>") or (verb == "suffix" and lexer.token == ">"):
                 items += [] if lexer.accept(",") else [ast.Constant(lexer.place, lexer.advance())]
         elif verb in _FILE_LISTS:
             if verb == "write" and lexer.token == "table":
                 raise lexer.unsupported()
-            items = self._optional(lambda: parser.listed(self._file) if verb in ("close", "remove") else [self._file(whole=True)])
+            items = self._optional(
+                lambda: parser.listed(self._file) if verb in ("close", "remove") else [self._file(whole=True)]
+            )
             return cmd.Simple(place, verb, None, items, None)
         elif verb == "exit":
             items = self._optional(lambda: [parser.operand()])
         return cmd.Simple(place, verb, indexing, items, self._redirection())
 
-    def _optional(self, items: Callable[[], list]) -> list:  # type: ignore[type-arg]
+    def _optional(self, items: Callable[[], list[Item]]) -> list[Item]:
         return [] if self.lexer.token in (";", "}", "", ">", ">>") else items()
 
     def _shown(self) -> tuple[Node, list[str]]:
@@ -168,7 +212,12 @@ class CommandParser:
 
         def item() -> Node:
             start, token = lexer.place, lexer.token
-            if token in parser.declarations and token not in parser.dummies and parser.declarations[token].arity and lexer.ahead() != "[":
+            if (
+                token in parser.declarations
+                and token not in parser.dummies
+                and parser.declarations[token].arity
+                and lexer.ahead() != "["
+            ):
                 node: Node = parser.reference(whole=True)
             else:
                 node = parser.operand()

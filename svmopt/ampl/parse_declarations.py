@@ -42,13 +42,17 @@ def parse_declaration(parser: ExpressionParser, kind: Kind, start: Place, keywor
     return declaration
 
 
-def _attributes(attribute: Callable[[ExpressionParser, Declaration], None]) -> Callable[[ExpressionParser, Declaration], None]:
+def _attributes(
+    attribute: Callable[[ExpressionParser, Declaration], None],
+) -> Callable[[ExpressionParser, Declaration], None]:
     def body(parser: ExpressionParser, declaration: Declaration) -> None:
         while parser.lexer.token not in (";", "", "}"):
             if not parser.lexer.accept(","):
                 attribute(parser, declaration)
         if declaration.definition and declaration.default:
-            raise declaration.place.error(f"{declaration.name} cannot have both a definition and a default or initial value")
+            raise declaration.place.error(
+                f"{declaration.name} cannot have both a definition and a default or initial value"
+            )
 
     return body
 
@@ -112,7 +116,9 @@ def _value_attribute(parser: ExpressionParser, declaration: Declaration) -> None
             declaration.contributions.append(ast.Contribution(place, indexing, target, amount))
     elif not (is_variable and _suffix_values(parser, declaration)):
         is_strict = lexer.token in ("<", ">")
-        raise lexer.unexpected("<= or >=, since a bound cannot be strict" if is_strict else f"an attribute of the {declaration.kind}, or ;")
+        raise lexer.unexpected(
+            "<= or >=, since a bound cannot be strict" if is_strict else f"an attribute of the {declaration.kind}, or ;"
+        )
 
 
 def _suffix_values(parser: ExpressionParser, declaration: Declaration) -> bool:

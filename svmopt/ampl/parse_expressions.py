@@ -112,11 +112,19 @@ class ExpressionParser:
             return ast.Logic(place, operator, operands)
         if level == Level.MEMBER:
             relation = lexer.expect("in", "within") if operator == "not" else operator
-            test = ast.SetCall(place, relation, [self._as_set(left) if relation == "within" else left, self.set_expression()])
+            test = ast.SetCall(
+                place, relation, [self._as_set(left) if relation == "within" else left, self.set_expression()]
+            )
             return ast.Logic(place, "not", [test]) if operator == "not" else test
         if operator == "..":
             stop = self.expression(Level.JOIN)
-            return ast.Range(left.place, 1, left, stop, self.expression(Level.JOIN) if lexer.accept("by") else ast.Constant(place, 1.0))
+            return ast.Range(
+                left.place,
+                1,
+                left,
+                stop,
+                self.expression(Level.JOIN) if lexer.accept("by") else ast.Constant(place, 1.0),
+            )
         if level < Level.RANGE:
             first, second = self._as_set(left), self.set_expression(Level(level + 1))
             if operator != "cross" and first.arity and second.arity and first.arity != second.arity:
@@ -166,7 +174,9 @@ class ExpressionParser:
             return self.interval(lexer.advance() == "integer")
         if token in _INFINITE_SETS:
             ends = ast.Constant(place, -inf), ast.Constant(place, inf)
-            return ast.Interval(place, 1, *ends, "[]" if token in _INFINITE_SETS[:2] else "any", lexer.advance() == "Integers")
+            return ast.Interval(
+                place, 1, *ends, "[]" if token in _INFINITE_SETS[:2] else "any", lexer.advance() == "Integers"
+            )
         if lexer.accept("to_come"):
             return ast.ToCome(place)
         if token in ("alias", "indexarity") and lexer.ahead() == "(":
@@ -192,7 +202,9 @@ class ExpressionParser:
             subscripts = self.listed(self.expression)
             lexer.expect("]")
         if len(subscripts) != declaration.arity and (subscripts or not whole):
-            raise place.error(f"{name} takes {declaration.arity} subscript{'s' * (declaration.arity != 1)}, not {len(subscripts)}")
+            raise place.error(
+                f"{name} takes {declaration.arity} subscript{'s' * (declaration.arity != 1)}, not {len(subscripts)}"
+            )
         return ast.Reference(place, name, declaration.kind, subscripts, lexer.name() if lexer.accept(".") else "")
 
     def interval(self, is_integer: bool) -> ast.Interval:
@@ -206,11 +218,17 @@ class ExpressionParser:
             self.lexer.expect("else")
             otherwise = self.set_expression()
             return ast.SetConditional(place, then.arity or otherwise.arity, condition, then, otherwise)
-        return ast.Conditional(place, condition, then, self.operand() if self.lexer.accept("else") else ast.Constant(place, 0.0))
+        return ast.Conditional(
+            place, condition, then, self.operand() if self.lexer.accept("else") else ast.Constant(place, 0.0)
+        )
 
     def _call(self, function: str, place: Place) -> Node:
         self.lexer.expect("(")
-        arguments = [] if self.lexer.token == ")" else self.listed(self.argument if function in ("min", "max") else self.expression)
+        arguments = (
+            []
+            if self.lexer.token == ")"
+            else self.listed(self.argument if function in ("min", "max") else self.expression)
+        )
         self.lexer.expect(")")
         least, most = SET_FUNCTIONS.get(function) or FUNCTIONS[function].counts
         if not least <= len(arguments) <= most:
@@ -219,7 +237,9 @@ class ExpressionParser:
             return ast.SetCall(place, function, arguments)
         for k, argument in enumerate(arguments):
             if isinstance(argument, ast.Iterated):
-                arguments[k] = ast.Reduction(place, function, argument.indexing, ast.Call(place, function, argument.items))
+                arguments[k] = ast.Reduction(
+                    place, function, argument.indexing, ast.Call(place, function, argument.items)
+                )
         return ast.Call(place, function, arguments)
 
     def _reduction(self, operator: str, place: Place) -> Node:
@@ -344,7 +364,11 @@ class ExpressionParser:
     def _slot(self) -> str | Node:
         token = self.lexer.token
         is_free = token not in self.dummies and (token not in self.declarations or self.declarations[token].arity)
-        return self.lexer.advance() if NAME.fullmatch(token) and is_free and self.lexer.ahead() in (",", ")") else self.operand()
+        return (
+            self.lexer.advance()
+            if NAME.fullmatch(token) and is_free and self.lexer.ahead() in (",", ")")
+            else self.operand()
+        )
 
     def _unnamed_entry(self, members: SetNode) -> ast.Entry:
         self._unnamed += members.arity or 1

@@ -16,10 +16,17 @@ from svmopt.ampl.syntax import Declaration, Node, Reference
 from svmopt.arrays import Array
 from svmopt.dat.values import Scalar, subscripted
 
-UNSOLVED: dict[str, Scalar] = {"solve_result": "?", "solve_result_num": -1.0, "solve_message": "", "solve_exitcode": -1.0}
+UNSOLVED: dict[str, Scalar] = {
+    "solve_result": "?",
+    "solve_result_num": -1.0,
+    "solve_message": "",
+    "solve_exitcode": -1.0,
+}
 
 
-def selected(items: list[Node], scope: Scope, only: Entity | None = None) -> Iterator[tuple[Reference, Any, Array | slice]]:
+def selected(
+    items: list[Node], scope: Scope, only: Entity | None = None
+) -> Iterator[tuple[Reference, Any, Array | slice]]:
     """Each entity in a list such as `x, {i in S} c[i]`, with the positions of the members that it names."""
     for item in items:
         if only and only.name not in item.names:
@@ -36,7 +43,14 @@ def selected(items: list[Node], scope: Scope, only: Entity | None = None) -> Ite
 class Problem:
     """With `items` None it holds everything, as the initial problem does."""
 
-    def __init__(self, name: str, model: Any, options: dict[str, str], items: list[Node] | None = None, scope: Scope | None = None) -> None:
+    def __init__(
+        self,
+        name: str,
+        model: Any,
+        options: dict[str, str],
+        items: list[Node] | None = None,
+        scope: Scope | None = None,
+    ) -> None:
         self.name, self.options, self._items, self._scope = name, options, items, scope or Scope(model)
         self._signal = Signal(model.computing)
         self._overrides: dict[str, Store] = {}
@@ -45,7 +59,12 @@ class Problem:
 
     def may_hold(self, entity: Entity) -> bool:
         """Without evaluating anything, since an entity outside the problem may lack its data."""
-        return self._items is None or entity.name in self.adopted or entity.name in self._overrides or any(entity.name in item.names for item in self._items)
+        return (
+            self._items is None
+            or entity.name in self.adopted
+            or entity.name in self._overrides
+            or any(entity.name in item.names for item in self._items)
+        )
 
     def members(self, entity: Entity) -> Array:
         """Which of a variable's members are free, or which of a constraint's or objective's aren't dropped."""
@@ -85,7 +104,9 @@ class DeclaredProblem(Entity):
         if key not in self.instances:
             declaration, options = self.declaration, dict(self._options)
             options = self.model.environments.setdefault(declaration.alias or subscripted(self.name, key), options)
-            self.instances[key] = Problem(subscripted(self.name, key), self.model, options, declaration.items, self.scope_of(key))
+            self.instances[key] = Problem(
+                subscripted(self.name, key), self.model, options, declaration.items, self.scope_of(key)
+            )
         return self.instances[key]
 
     def column(self, node: Reference) -> Array:

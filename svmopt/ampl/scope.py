@@ -124,7 +124,7 @@ def in_chunks(compute: Callable[[Scope], Value], scope: Scope, node: Node) -> Va
         return compute(scope)
     except TooLarge as large:
         entries = large.entries
-    result = None
+    result: Any = None
     for where, piece in scope.pieces(len(scope.shape), entries):
         part = as_array(0.0 if piece.is_dead else in_chunks(compute, piece, node))
         shape = list(np.broadcast_shapes(part.shape, (1,) * len(scope.shape), () if result is None else result.shape))

@@ -38,7 +38,9 @@ class _Jump(Exception):
 class Session:
     """File names are relative to `folder`, as in AMPL. A file that isn't there is looked for beside the script."""
 
-    def __init__(self, output: TextIO | None = None, folder: Path = Path(), scratch: Path | None = None, solves: bool = True) -> None:
+    def __init__(
+        self, output: TextIO | None = None, folder: Path = Path(), scratch: Path | None = None, solves: bool = True
+    ) -> None:
         """Without `solves`, the session ends at the first `solve`, which leaves the model as that would see it."""
         self.solves = solves
         self.model, self.streams = Model(folder), Streams(output or sys.stdout, scratch)
@@ -173,9 +175,15 @@ class Session:
             case cmd.Simple(verb="read"):
                 ACTIONS["read"](self, command, scope)
             case cmd.Simple() | cmd.Display():
-                points = self._points(command.indexing, extend(scope, command.indexing)) if command.indexing else [scope]
+                points = (
+                    self._points(command.indexing, extend(scope, command.indexing)) if command.indexing else [scope]
+                )
                 for point in points:
-                    texts = display(command, point) if isinstance(command, cmd.Display) else ACTIONS[command.verb](self, command, point)
+                    texts = (
+                        display(command, point)
+                        if isinstance(command, cmd.Display)
+                        else ACTIONS[command.verb](self, command, point)
+                    )
                     self._emit(texts or [], command.redirection, point)
         return None
 

@@ -73,10 +73,14 @@ def _apply(node: ast.SetCall, members: Any, others: list[Value], scope: Scope) -
     if function.startswith("ord"):
         return position + 1.0
     position = position + others[1] * (1 if function.startswith("next") else -1)
-    return _member(node, members, position % members.size if function.endswith("w") or members.is_circular else position, scope)
+    return _member(
+        node, members, position % members.size if function.endswith("w") or members.is_circular else position, scope
+    )
 
 
 def _member(node: ast.SetCall, members: Members, position: Value, scope: Scope) -> Value:
     is_outside = np.logical_not((position >= 0) & (position < members.size) & (position % 1 == 0))
-    scope.refuse(is_outside, node, lambda k: f"{node.function} asks for member {k + 1:g} of a set of {members.size}", position)
+    scope.refuse(
+        is_outside, node, lambda k: f"{node.function} asks for member {k + 1:g} of a set of {members.size}", position
+    )
     return members.columns[0][np.where(is_outside, 0, position).astype(int)]

@@ -39,8 +39,13 @@ def live_on(scope: Scope, shape: tuple[int, ...]) -> Array:
     if scope.live is None:
         return np.ones(shape, bool)
     depth = len(scope.shape)
-    live, padded = scope.live.reshape((1,) * (depth - scope.live.ndim) + scope.live.shape), (1,) * (depth - len(shape)) + shape
-    return np.broadcast_to(live.any(tuple(k for k in range(depth) if padded[k] == 1), keepdims=True), padded).reshape(shape)
+    live, padded = (
+        scope.live.reshape((1,) * (depth - scope.live.ndim) + scope.live.shape),
+        (1,) * (depth - len(shape)) + shape,
+    )
+    return np.broadcast_to(live.any(tuple(k for k in range(depth) if padded[k] == 1), keepdims=True), padded).reshape(
+        shape
+    )
 
 
 def finite(members: Any, node: Node) -> Members:
@@ -64,7 +69,9 @@ def one_set(node: Node, scope: Scope) -> Any:
 @one_set.register(ast.NamedSet)
 def _named(node: ast.NamedSet, scope: Scope) -> Any:
     reference = node.reference
-    return scope.model.entity(reference).look_up(reference, [plain(subscript, scope) for subscript in reference.subscripts], scope)
+    return scope.model.entity(reference).look_up(
+        reference, [plain(subscript, scope) for subscript in reference.subscripts], scope
+    )
 
 
 def components(member: Node) -> list[Node]:
@@ -73,7 +80,9 @@ def components(member: Node) -> list[Node]:
 
 @one_set.register(ast.SetLiteral)
 def _literal(node: ast.SetLiteral, scope: Scope) -> Any:
-    return Members.of((tuple(plain(part, scope) for part in components(member)) for member in node.members), node.arity or 1)
+    return Members.of(
+        (tuple(plain(part, scope) for part in components(member)) for member in node.members), node.arity or 1
+    )
 
 
 def _progression(node: ast.Range, scope: Scope) -> tuple[Value, Value, Value]:
@@ -81,7 +90,12 @@ def _progression(node: ast.Range, scope: Scope) -> tuple[Value, Value, Value]:
     start, stop, step = (everywhere(part, scope, number) for part in (node.start, node.stop, node.step))
     scope.refuse(step == 0, node.step, lambda: "a range cannot go by steps of 0")
     count = np.floor(np.divide(stop - start, step) * (1 + 1e-15)) + 1
-    scope.refuse(~(count <= limits.SET_MEMBERS), node, lambda size: f"this set has {size:,.0f} members, past the limit of {limits.SET_MEMBERS:,}", count)
+    scope.refuse(
+        ~(count <= limits.SET_MEMBERS),
+        node,
+        lambda size: f"this set has {size:,.0f} members, past the limit of {limits.SET_MEMBERS:,}",
+        count,
+    )
     return start, step, np.maximum(count, 0)
 
 
@@ -122,7 +136,10 @@ def _combined(operator: str, left: Any, right: Any, node: Node) -> Any:
     if operator in ("inter", "diff"):
         is_shared = left.size and getattr(right, "size", 1) and right.contains(finite(left, node).columns)
         return left.taken(np.broadcast_to(is_shared, left.size) == (operator == "inter")).ordered(left.is_ordered)
-    first, second = _combined("diff", left, right, node) if operator == "symdiff" else left, _combined("diff", right, left, node)
+    first, second = (
+        _combined("diff", left, right, node) if operator == "symdiff" else left,
+        _combined("diff", right, left, node),
+    )
     if not (first.size and second.size):
         return (first if first.size else second).ordered(False)
     return finite(Members([np.concatenate(pair) for pair in zip(finite(first, node).columns, second.columns)]), node)
@@ -150,7 +167,11 @@ def index_set(indexing: ast.Indexing, scope: Scope) -> Members:
     """An indexing's members. A plain product stays one, and a subset of an ordered set stays ordered."""
     entries, own = indexing.entries, set(indexing.key)
     is_plain = all(isinstance(slot, str) for entry in entries for slot in entry.pattern)
-    if indexing.condition is None and is_plain and not any(own & entry.members.dummies - _inner_dummies(entry) for entry in entries):
+    if (
+        indexing.condition is None
+        and is_plain
+        and not any(own & entry.members.dummies - _inner_dummies(entry) for entry in entries)
+    ):
         factors = [one_set(entry.members, scope) for entry in entries]
         if len(factors) == 1:
             return factors[0]
@@ -184,7 +205,9 @@ def extend(scope: Scope, indexing: ast.Indexing | None) -> Scope:
         else:
             length = len(present)
         homes = scope.homes | {names[0]: entry.members} if len(entry.pattern) == len(names) == 1 else scope.homes
-        scope = Scope(scope.model, scope.bindings | dict(zip(names, columns)), (length, *scope.shape), scope.live, homes)
+        scope = Scope(
+            scope.model, scope.bindings | dict(zip(names, columns)), (length, *scope.shape), scope.live, homes
+        )
         scope = scope if present is None else scope.where(present)
     if scope.size > limits.ITERATIONS:
         raise indexing.error(f"this runs over {scope.size:,} combinations, past the limit of {limits.ITERATIONS:,}")
@@ -205,7 +228,10 @@ def _axis(entry: ast.Entry, scope: Scope) -> tuple[list[Array], Array | None]:
         counts = np.array([part.size for part in parts]).reshape(found.shape)
         offsets, present = _ragged(counts, scope, entry)
         spots = np.where(present, np.cumsum(counts).reshape(found.shape) - counts + offsets, 0)
-        columns = [np.concatenate([part.columns[k] for part in parts if part.size] or [np.zeros(1)])[spots] for k in range(len(entry.pattern))]
+        columns = [
+            np.concatenate([part.columns[k] for part in parts if part.size] or [np.zeros(1)])[spots]
+            for k in range(len(entry.pattern))
+        ]
         for k, wanted in fixed.items():
             present = present & (columns[k].astype(object) == as_array(wanted))
         return [columns[k] for k in free], present

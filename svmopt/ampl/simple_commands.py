@@ -64,7 +64,9 @@ def _printf(session: Any, command: Simple, scope: Scope) -> Output:
 
 @_action("read")
 def _read(session: Any, command: Simple, scope: Scope) -> Output:
-    items = [ast.Iterated(command.place, command.indexing, command.items)] if command.indexing else command.items
+    items = command.items
+    if command.indexing:
+        items = [ast.Iterated(command.place, command.indexing, items)]
     if command.redirection is None:
         read(items, scope, lambda count: take_items(session.scanner.source, count, command.place))
     else:
@@ -79,7 +81,11 @@ def _choose_problem(command: Simple, scope: Scope) -> None:
     if isinstance(item, ast.Constant):
         return model.choose(model.initial)
     entity = model.entity(item) if isinstance(item, ast.Reference) else None
-    if not isinstance(entity, DeclaredProblem) or not isinstance(item, ast.Reference) or len(item.subscripts) != entity.declaration.arity:
+    if (
+        not isinstance(entity, DeclaredProblem)
+        or not isinstance(item, ast.Reference)
+        or len(item.subscripts) != entity.declaration.arity
+    ):
         raise item.error(f"{command.verb} takes the name of one problem")
     key = [plain(part, scope) for part in item.subscripts]
     entity.positions(item, key, scope)
@@ -88,7 +94,10 @@ def _choose_problem(command: Simple, scope: Scope) -> None:
 
 @_action("problem")
 def _problem(session: Any, command: Simple, scope: Scope) -> Output:
-    return _choose_problem(command, scope) if command.items else [f"problem {scope.model.problem.name};\n"]
+    if not command.items:
+        return [f"problem {scope.model.problem.name};\n"]
+    _choose_problem(command, scope)
+    return None
 
 
 @_action("solve")
@@ -117,7 +126,9 @@ def _drop(session: Any, command: Simple, scope: Scope) -> Output:
 def _reset(session: Any, command: Simple, scope: Scope) -> Output:
     model, (what, *names) = scope.model, _words(command) or [""]
     if what == "data":
-        entities = [model.named(name, item.place) for name, item in zip(names, command.items[1:])] or model.entities.values()
+        entities = [
+            model.named(name, item.place) for name, item in zip(names, command.items[1:])
+        ] or model.entities.values()
         for entity in entities:
             holder = entity if entity.declaration.kind is Kind.SET else getattr(entity, "given", None)
             if holder and command.verb == "update":
@@ -126,7 +137,9 @@ def _reset(session: Any, command: Simple, scope: Scope) -> Output:
                 holder.clear()
                 entity.domain.forget()
     elif command.verb == "update" or what not in ("", "options", "option", "problem", "suffix"):
-        raise command.error(f"syntax error: expected data{', options, problem or ;' * (command.verb == 'reset')} after {command.verb}")
+        raise command.error(
+            f"syntax error: expected data{', options, problem or ;' * (command.verb == 'reset')} after {command.verb}"
+        )
     elif what.startswith("option"):
         model.problem.options.clear()
         model.problem.options.update(DEFAULT_OPTIONS)
@@ -149,7 +162,9 @@ def _delete(session: Any, command: Simple, scope: Scope) -> Output:
     for name, item in zip(words, command.items):
         entity, dependents = model.named(name, item.place), model.dependents(name)
         if dependents and command.verb == "delete":
-            raise item.error(f"{name} cannot be deleted, because {dependents[0].name} depends on it; purge removes both")
+            raise item.error(
+                f"{name} cannot be deleted, because {dependents[0].name} depends on it; purge removes both"
+            )
         for gone in [entity, *dependents]:
             model.remove(gone)
     return None
@@ -178,7 +193,7 @@ def _environ(session: Any, command: Simple, scope: Scope) -> Output:
 
 @_action("check")
 def _check(session: Any, command: Simple, scope: Scope) -> Output:
-    return scope.model.run_checks()  # type: ignore[no-any-return]
+    return scope.model.run_checks()
 
 
 @_action("show", "xref", "expand", "solexpand")
@@ -254,7 +269,9 @@ def set_options(session: Any, command: Option, scope: Scope) -> list[str]:
             if name == "log_file":
                 session.streams.log_to(session.path(model.option(name)) if model.option(name) else None)
             continue
-        for known in sorted(other for other in model.problem.options if fnmatchcase(other, name)) or [name] * ("*" not in name):
+        for known in sorted(other for other in model.problem.options if fnmatchcase(other, name)) or [name] * (
+            "*" not in name
+        ):
             text = model.option(known)
             lines.append(f"option {known} {text if re.fullmatch(r'[-+.0-9e]+', text) else format_item(text)};\n")
     return lines

@@ -39,7 +39,9 @@ class Solver:
         if asked not in self._reached:
             short = _short_name(asked)
             names = [short] if short == asked.lower() else [asked, short]
-            found = "auto" if short in ("auto", "") else next((name for name in names if solvers.is_reachable(name)), None)
+            found = (
+                "auto" if short in ("auto", "") else next((name for name in names if solvers.is_reachable(name)), None)
+            )
             if found is None:
                 self._note(f"the solver {asked} is not available here, so svmopt chooses one")
             self._reached[asked] = found or "auto"
@@ -60,21 +62,36 @@ class Solver:
             # AMPL's drivers take models and options that the bare solvers don't.
             self._note(f"{error}; so svmopt chooses a solver and its options")
             solved = solve_model(built.pyomo)
-        if solved.solution.status is Status.NONCONVEX and _short_name(asked) in _LOCAL_SOLVERS and solvers.is_reachable("ipopt"):
+        if (
+            solved.solution.status is Status.NONCONVEX
+            and _short_name(asked) in _LOCAL_SOLVERS
+            and solvers.is_reachable("ipopt")
+        ):
             solved = solve_locally(built.pyomo, name if name not in solvers.BUILT_IN else "auto", Settings())
         solution = solved.solution
         if solution.point is not None:
             self._store(built, solved)
         self.on_solve(built, solved)
 
-        message = solve_line(solution.solver, solution.status, solution.objective if built.objective else np.nan, solution.message)
+        message = solve_line(
+            solution.solver, solution.status, solution.objective if built.objective else np.nan, solution.message
+        )
         message += f"\n{solution.iterations} iterations" + f"; duality gap {solution.gap:.1e}" * (solution.gap >= 0)
         word, code = _RESULTS.get(solution.status, ("failure", 500))
-        outcome: dict[str, Scalar] = {"solve_result": word, "solve_result_num": float(code), "solve_message": message, "solve_exitcode": 0.0}
+        outcome: dict[str, Scalar] = {
+            "solve_result": word,
+            "solve_result_num": float(code),
+            "solve_message": message,
+            "solve_exitcode": 0.0,
+        }
         model.problem.outcome = outcome
         elapsed, used = perf_counter() - started[0], process_time() - started[1]
         times = {"_solve_elapsed_time": elapsed, "_solve_time": used, "_solve_user_time": used}
-        model.record(outcome | times | {f"_total{clock}": float(model.facts[f"_total{clock}"]) + spent for clock, spent in times.items()})
+        model.record(
+            outcome
+            | times
+            | {f"_total{clock}": float(model.facts[f"_total{clock}"]) + spent for clock, spent in times.items()}
+        )
         return message
 
     def _store(self, built: Built, solved: SolvedModel) -> None:

@@ -56,14 +56,18 @@ class Streams:
     def log_to(self, path: Path | None) -> None:
         if path is not None:
             self.write([], path)
-        self.log = path and self._written[self.writable(path)]
+        self.log = self._written[self.writable(path)] if path else None
 
     def close(self, path: Path | None = None, keep_log: bool = True) -> None:
         for target in [self.writable(path)] if path else list(self._written):
             if target in self._written and not (keep_log and self._written[target] is self.log):
                 with suppress(OSError):  # Every write was flushed, and any failure reported then.
                     self._written.pop(target).close()
-        self._read = {name: source for name, source in self._read.items() if name is None or (path and name != self.readable(path).resolve())}
+        self._read = {
+            name: source
+            for name, source in self._read.items()
+            if name is None or (path and name != self.readable(path).resolve())
+        }
 
     def items(self, count: int, path: Path | None, place: Place) -> list[Scalar]:
         """The next values of a file or, for None, of standard input."""

@@ -54,7 +54,9 @@ def _reduced(operator: str, body: ast.Node, inner: Scope, axes: int) -> Value:
 def _reduction(node: ast.Reduction, scope: Scope) -> Value:
     axes = len(node.indexing.entries)
     inner = extend(scope, node.indexing)
-    return as_value(_in_pieces(lambda piece: _reduced(node.operator, node.body, piece, axes), node.operator, inner, axes))
+    return as_value(
+        _in_pieces(lambda piece: _reduced(node.operator, node.body, piece, axes), node.operator, inner, axes)
+    )
 
 
 @value.register(ast.IteratedSum)

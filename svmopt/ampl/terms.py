@@ -22,7 +22,7 @@ WORTH_FACTORING = 30_000
 
 
 class Term(NamedTuple):
-    """The product of `factors` and of each (variable, positions), summed over the axes of `shape` that its scope lacks."""
+    """The product of `factors` and of each (variable, positions), summed over the axes that its scope lacks."""
 
     factors: list[Value]
     variables: list[tuple[Any, Value]]
@@ -68,7 +68,11 @@ class Expander:
         """Multiplying a sum of numbers out can cancel digits, so it is done only to reach a matrix product inside."""
         if len(node.terms) == 1:
             return True
-        hidden = any(isinstance(part, ast.IteratedSum) or self._inlined(part, scope) for _, term in node.terms for part in _factors(term))
+        hidden = any(
+            isinstance(part, ast.IteratedSum) or self._inlined(part, scope)
+            for _, term in node.terms
+            for part in _factors(term)
+        )
         return hidden and len(node.terms) <= 4 and len(scope.shape) > 1
 
     def _inlined(self, node: Node, scope: Scope) -> tuple[Node, Scope] | None:
@@ -90,7 +94,9 @@ class Expander:
 
     def _expanded(self, node: Node, scope: Scope) -> list[Term]:
         if isinstance(node, ast.Sum):
-            return [term if sign > 0 else term.scaled(-1.0) for sign, part in node.terms for term in self.terms(part, scope)]
+            return [
+                term if sign > 0 else term.scaled(-1.0) for sign, part in node.terms for term in self.terms(part, scope)
+            ]
         if isinstance(node, ast.Product):
             return self._product(node.factors, scope)
         assert isinstance(node, ast.IteratedSum)
@@ -100,7 +106,9 @@ class Expander:
         body = node.body
         if not (self._symbolic and node.has_variables) and (distance := self._distance(node, scope, inner)):
             return distance
-        terms = self._expanded(body, inner) if isinstance(body, ast.Sum) and not inner.is_dead else self.terms(body, inner)
+        terms = (
+            self._expanded(body, inner) if isinstance(body, ast.Sum) and not inner.is_dead else self.terms(body, inner)
+        )
         return terms if inner.live is scope.live or inner.live is None else [term.scaled(inner.live) for term in terms]
 
     def _product(self, factors: list[tuple[bool, Node]], scope: Scope) -> list[Term]:
@@ -120,7 +128,9 @@ class Expander:
             entity = scope.model.entity(node)
             if formula := entity.formula():
                 return self.terms(formula, entity.scope_at(node, scope))
-            positions = entity.positions(node, [everywhere(subscript, scope, plain) for subscript in node.subscripts], scope)
+            positions = entity.positions(
+                node, [everywhere(subscript, scope, plain) for subscript in node.subscripts], scope
+            )
             return [Term([], [(entity, positions)], scope.shape)]
         if isinstance(node, ast.Conditional) and not node.condition.has_variables:
             holds = np.asarray(everywhere(node.condition, scope, truth), bool)
@@ -129,18 +139,27 @@ class Expander:
         if isinstance(node, ast.Binary) and node.operator == "^" and not node.right.has_variables:
             exponent = as_value(everywhere(node.right, scope, number))
             if np.ndim(exponent) == 0 and exponent in (0, 1, 2):
-                return self._product([(False, without_abs(node.left) if exponent == 2 else node.left)] * int(exponent), scope)
+                return self._product(
+                    [(False, without_abs(node.left) if exponent == 2 else node.left)] * int(exponent), scope
+                )
         raise NotQuadratic
 
     def _distance(self, node: ast.IteratedSum, scope: Scope, inner: Scope) -> list[Term] | None:
         """sum {k} (a[i,k] - b[j,k])^2, times anything that doesn't depend on k, by one matrix product."""
-        if inner.size < WORTH_FACTORING or len(inner.shape) != len(scope.shape) + 1 or inner.live is not scope.live or inner.is_dead:
+        if (
+            inner.size < WORTH_FACTORING
+            or len(inner.shape) != len(scope.shape) + 1
+            or inner.live is not scope.live
+            or inner.is_dead
+        ):
             return None
         factors, own = _unsquared(node.body), set(node.indexing.key)
-        differences = [(divides, part) for divides, part in factors if part.dummies & own]
+        differences: list[tuple[bool, Any]] = [(divides, part) for divides, part in factors if part.dummies & own]
         if len(differences) != 2 or any(divides or not _is_difference(part) for divides, part in differences):
             return None
-        (a, b), (c, d) = ([padded(number(side, inner), len(inner.shape)) for _, side in part.terms] for _, part in differences)  # type: ignore[attr-defined]
+        (a, b), (c, d) = (
+            [padded(number(side, inner), len(inner.shape)) for _, side in part.terms] for _, part in differences
+        )
         is_square = all(x.shape == y.shape and np.array_equal(x, y) for x, y in ((a, c), (b, d)))
         if not is_square or axes_of(a) & axes_of(b) != {0} or min(len(axes_of(a)), len(axes_of(b))) < 2:
             return None

@@ -17,7 +17,9 @@ from svmopt.dat.grammar import Assignment
 from svmopt.dat.reader import Param, dense_param
 from svmopt.dat.source import Place, Source
 
-_ASSIGNED = re.compile(r"(?:\blet\s*(?:\{[^}]*\})?|\bread\s*(?:\{[^}]*\})?\s*\(?|,)\s*([^\W\d]\w*)\s*(?:\[([^\]]*)\]|(?=:=|<))")
+_ASSIGNED = re.compile(
+    r"(?:\blet\s*(?:\{[^}]*\})?|\bread\s*(?:\{[^}]*\})?\s*\(?|,)\s*([^\W\d]\w*)\s*(?:\[([^\]]*)\]|(?=:=|<))"
+)
 
 
 class _Growing(DeclaredParam):
@@ -26,7 +28,12 @@ class _Growing(DeclaredParam):
     def __init__(self, name: str, arity: int, place: Place, model: Any) -> None:
         entries = [ast.Entry(place, [f"#{k}"], ast.SetLiteral(place, 1, [])) for k in range(arity)]
         self._members = Members.of([()] * (not arity), arity)
-        super().__init__(Declaration(Kind.PARAM, name, place, ast.Indexing(place, entries, None) if arity else None, flags={"symbolic"}), model)
+        super().__init__(
+            Declaration(
+                Kind.PARAM, name, place, ast.Indexing(place, entries, None) if arity else None, flags={"symbolic"}
+            ),
+            model,
+        )
 
     def _index_set(self) -> Members:
         return self._members
@@ -73,5 +80,7 @@ def run_data_file(source: Source) -> dict[str, Param]:
     params = {}
     for entity in session.model.of_type(_Growing):
         if len(values := entity.table.get()):
-            params[entity.name] = dense_param(entity.name, entity.domain.get().columns, values, entity.declaration.place)
+            params[entity.name] = dense_param(
+                entity.name, entity.domain.get().columns, values, entity.declaration.place
+            )
     return params

@@ -43,7 +43,10 @@ class Unknown(Entity):
         for relation, operand in self.declaration.restrictions:
             if relation != "in":
                 bound = self.for_members(operand, number)
-                lower, upper = lower if relation == "<=" else np.maximum(lower, bound), upper if relation == ">=" else np.minimum(upper, bound)
+                lower, upper = (
+                    lower if relation == "<=" else np.maximum(lower, bound),
+                    upper if relation == ">=" else np.minimum(upper, bound),
+                )
         return lower, upper
 
     def set_values(self, spots: Value, values: Value) -> None:
@@ -91,11 +94,15 @@ class Unknown(Entity):
 
     def _rules(self) -> dict[str, Callable[[], Array]]:
         def astatus() -> Array:
-            return np.where(self.model.problem.members(self), "in", "fix" if isinstance(self, Variable) else "drop").astype(object)
+            return np.where(
+                self.model.problem.members(self), "in", "fix" if isinstance(self, Variable) else "drop"
+            ).astype(object)
 
-        return {"astatus": astatus, **{name: lambda name=name: self.stored(name) for name in self.model.suffixes}}  # type: ignore[misc]
+        return {"astatus": astatus, **{name: lambda name=name: self.stored(name) for name in self.model.suffixes}}
 
-    def _slack_rules(self, level: Callable[[], Array], bounds: Callable[[], tuple[Array, Array]]) -> dict[str, Callable[[], Array]]:
+    def _slack_rules(
+        self, level: Callable[[], Array], bounds: Callable[[], tuple[Array, Array]]
+    ) -> dict[str, Callable[[], Array]]:
         def status() -> Array:
             near = [np.abs(level() - bound) <= 1e-9 * (1 + np.abs(level())) for bound in bounds()]
             found = np.select([near[0] & near[1], *near], ["equ", "low", "upp"], "bas")
@@ -164,10 +171,13 @@ class Variable(Unknown):
 def _range_of(members: Any, node: Node) -> tuple[float, float, bool]:
     if isinstance(members, Span):
         return members.low, members.high, members.is_integer
-    if isinstance(members, Members) and members.arity == 1 and members.size and not is_text(values := members.columns[0]):
+    if isinstance(members, Members) and members.arity == 1 and members.size and not is_text(members.columns[0]):
+        values = members.columns[0]
         if members.size == 1 or (np.ptp(values) == members.size - 1 and np.all(values % 1 == 0)):
             return values.min(), values.max(), members.size > 1
-    raise node.error("svmopt does not support constraint programming: a variable can be in an interval or a run of integers only")
+    raise node.error(
+        "svmopt does not support constraint programming: a variable can be in an interval or a run of integers only"
+    )
 
 
 class Row(Unknown):
@@ -199,9 +209,16 @@ class Row(Unknown):
         found, sign = [], -1.0 if "to_come is subtracted" in self.declaration.flags else 1.0
         for variable in self.model.of_type(Variable):
             for phrase in variable.declaration.contributions:
-                if phrase.target.name == self.name and not (inner := extend(grid := variable.grid(), phrase.indexing)).is_dead:
-                    rows = self.positions(phrase.target, [everywhere(part, inner, plain) for part in phrase.target.subscripts], inner)
-                    amounts = np.where(True if inner.live is None else inner.live, sign * everywhere(phrase.amount, inner, number), 0)
+                if (
+                    phrase.target.name == self.name
+                    and not (inner := extend(grid := variable.grid(), phrase.indexing)).is_dead
+                ):
+                    rows = self.positions(
+                        phrase.target, [everywhere(part, inner, plain) for part in phrase.target.subscripts], inner
+                    )
+                    amounts = np.where(
+                        True if inner.live is None else inner.live, sign * everywhere(phrase.amount, inner, number), 0
+                    )
                     values, rows, positions = nonzeros(np.broadcast_to(amounts, inner.shape), rows, grid.numbers())
                     found.append(Linear(variable, rows, positions, values))
         return found

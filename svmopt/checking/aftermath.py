@@ -12,7 +12,10 @@ from svmopt.svm.classifier import expansion
 from svmopt.svm.fit import Fit
 from svmopt.svm.recovery import free_rows, optimal_intercepts
 
-_INTERCEPT = re.compile(r"(gamm?a|gam|b|bias|intercept|w_?0|beta_?0)(_?(val|value|dual|d|rbf|star|opt|hat|kernel|k|avg|mean|final|\d))*", re.IGNORECASE)
+_INTERCEPT = re.compile(
+    r"(gamm?a|gam|b|bias|intercept|w_?0|beta_?0)(_?(val|value|dual|d|rbf|star|opt|hat|kernel|k|avg|mean|final|\d))*",
+    re.IGNORECASE,
+)
 _WEIGHTS = re.compile(r"(w|weights?|omega)(_?(dual|d|star|opt|hat|rec|\d))*", re.IGNORECASE)
 
 
@@ -39,7 +42,9 @@ class Aftermath:
     def _weights(self, name: str, w: Array) -> Finding:
         expected = self.reference.w
         if expected is None:
-            return wrong(f"{name} is a linear w computed from a kernel dual. No such w exists: predict with the kernel expansion.")
+            return wrong(
+                f"{name} is a linear w computed from a kernel dual. None exists: predict with the kernel expansion."
+            )
         if np.linalg.norm(w - expected) <= 1e-4 * np.linalg.norm(expected) + 1e-9:
             return correct(f"{name} is the certified w.")
         return wrong(f"{name} is not the certified w, which is sum(lambda[i] y[i] A[i]) over all the rows.")
@@ -65,12 +70,25 @@ class Aftermath:
         if kernel.name != "precomputed":
             signed, first = lambdas * data.y, slice(data.n)
             causes += [
-                (comes_from(expansion(kernel, data.A[first], signed[first], data.A)), "Its sum runs over the features, 1..n, and should run over the rows, 1..m."),
-                (comes_from(expansion(kernel, data.A, lambdas, data.A)), "Its sum omits y: each term is lambda[j] y[j] K(A[j], A[i])."),
-                (fit.w is None and comes_from(data.A @ (signed @ data.A)), "It uses a linear w, and a kernel dual has none."),
+                (
+                    comes_from(expansion(kernel, data.A[first], signed[first], data.A)),
+                    "Its sum runs over the features, 1..n, and should run over the rows, 1..m.",
+                ),
+                (
+                    comes_from(expansion(kernel, data.A, lambdas, data.A)),
+                    "Its sum omits y: each term is lambda[j] y[j] K(A[j], A[i]).",
+                ),
+                (
+                    fit.w is None and comes_from(data.A @ (signed @ data.A)),
+                    "It uses a linear w, and a kernel dual has none.",
+                ),
             ]
-        causes.append((comes_from(scores), "It is taken from a row that is not a free support vector, with 0 < lambda < nu."))
-        cause = next((text for holds, text in causes if holds), "It should be y[i] minus the score of a free support vector.")
+        causes.append(
+            (comes_from(scores), "It is taken from a row that is not a free support vector, with 0 < lambda < nu.")
+        )
+        cause = next(
+            (text for holds, text in causes if holds), "It should be y[i] minus the score of a free support vector."
+        )
         return wrong(f"{name} is {gamma:.6g}, but the certified intercept is {fit.classifier.gamma:.6g}. {cause}")
 
     def _accuracy(self) -> Iterator[Finding]:
@@ -82,8 +100,9 @@ class Aftermath:
         is_shown = np.isclose(shown[:, None], [unslacked, 100 * unslacked], rtol=1e-5, atol=0).any()
         if self.compares_rows and is_shown and not np.isclose(honest, unslacked, rtol=1e-4).any():
             yield wrong(
-                f"It reports {unslacked:.4g} as an accuracy, counted from s > 0 or lambda < nu. That counts rows inside the "
-                f"margin as errors; the training accuracy, from the sign of the decision value, is {fit.train.accuracy:.4g}."
+                f"It reports {unslacked:.4g} as an accuracy, counted from s > 0 or lambda < nu. "
+                "That counts rows inside the margin as errors. "
+                f"The training accuracy, from the sign of the decision value, is {fit.train.accuracy:.4g}."
             )
 
     def _leak(self) -> Iterator[Finding]:
@@ -93,4 +112,6 @@ class Aftermath:
             repeats = sum(tuple(row) in known for row in table.tolist())
             # Data with few distinct rows repeats itself in any sample.
             if repeats / min(len(table), len(A)) > 0.3 + 2 * (1 - len(known) / len(A)):
-                yield wrong(f"{repeats} of the {len(table)} test rows are also training rows, so the test accuracy is too hopeful.")
+                yield wrong(
+                    f"{repeats} of the {len(table)} test rows are also training rows, which flatters the accuracy."
+                )

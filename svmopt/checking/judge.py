@@ -19,7 +19,9 @@ from svmopt.svm.primal_form import read_primal
 from svmopt.svm.recovery import SUPPORT_TOLERANCE
 from svmopt.svm.training import train
 
-ZERO_ONE_LABELS = "The labels are {0:g} and {1:g}, but the model multiplies by y as if they were -1 and +1. Recode them."
+ZERO_ONE_LABELS = (
+    "The labels are {0:g} and {1:g}, but the model multiplies by y as if they were -1 and +1. Recode them."
+)
 
 
 class Judgement(NamedTuple):
@@ -44,8 +46,17 @@ def judge(model: Any, solved: SolvedModel, data: Dataset, kernel: Kernel | None 
         causes = list(primal_causes(extraction, data))
     name = f"The {match.kernel} dual" if match else "The dual" if form else "The primal"
     if not is_solved:
-        explained = bool(causes) and all(cause.verdict == "different" for cause in causes) and solution.status == "infeasible"
-        return Judgement([(different if explained else wrong)(f"{name} is {solution.status}, so any values that it leaves mean nothing."), *causes])
+        explained = (
+            bool(causes) and all(cause.verdict == "different" for cause in causes) and solution.status == "infeasible"
+        )
+        return Judgement(
+            [
+                (different if explained else wrong)(
+                    f"{name} is {solution.status}, so any values that it leaves mean nothing."
+                ),
+                *causes,
+            ]
+        )
     if form and not match:
         return Judgement(causes)
 
@@ -63,14 +74,24 @@ def judge(model: Any, solved: SolvedModel, data: Dataset, kernel: Kernel | None 
     return Judgement([(wrong if mistakes or not causes else different)(text), *(causes or [unexplained])])
 
 
-def _excess(model: Any, solved: SolvedModel, form: DualForm | None, match: KernelMatch | None, reference: Fit) -> tuple[float, Any]:
+def _excess(
+    model: Any, solved: SolvedModel, form: DualForm | None, match: KernelMatch | None, reference: Fit
+) -> tuple[float, Any]:
     """How far above the optimum its classifier is, measured by the standard objective; and its lambdas."""
     data, point = reference.data, solved.solution.point
     assert point is not None
     try:
-        classifier, lambdas = read_dual(form, point, match.kernel, SUPPORT_TOLERANCE)[:2] if form and match else read_primal(model, solved, data)
+        classifier, lambdas = (
+            read_dual(form, point, match.kernel, SUPPORT_TOLERANCE)[:2]
+            if form and match
+            else read_primal(model, solved, data)
+        )
     except InputError:
         return np.inf, None
     decision = classifier.decision(data.A)
-    norm = (lambdas * data.y) @ (decision - classifier.gamma) if classifier.w is None and lambdas is not None else np.sum(np.square(classifier.w))
+    norm = (
+        (lambdas * data.y) @ (decision - classifier.gamma)
+        if classifier.w is None and lambdas is not None
+        else np.sum(np.asarray(classifier.w) ** 2)
+    )
     return abs(primal_objective(norm, data.y * decision, data.nu) / reference.objective - 1), lambdas if form else None

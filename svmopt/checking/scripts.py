@@ -75,14 +75,20 @@ class WatchedSession(Session):
         for node in root.walk():
             if isinstance(node, cmd.Let):
                 self._touched.add(node.target.name)
-            elif isinstance(node, ast.Comparison) and self._aftermath and any(getattr(side, "name", "") in self._per_row for side in node.operands):
+            elif (
+                isinstance(node, ast.Comparison)
+                and self._aftermath
+                and any(getattr(side, "name", "") in self._per_row for side in node.operands)
+            ):
                 self._aftermath.compares_rows = True
 
     def _judge(self, built: Built, solved: SolvedModel) -> None:
         roles = find_roles(self.model)
         self._features = table = roles.features or roles.kernel
         if table is None or (A := _values(table)) is None:
-            self.findings.append(different("It solves a model in which no table of features or kernel values can be found."))
+            self.findings.append(
+                different("It solves a model in which no table of features or kernel values can be found.")
+            )
             return
         if roles.labels is None:
             column = 0 if has_label_first(self.model, roles) else -1
@@ -94,13 +100,16 @@ class WatchedSession(Session):
             many = f"The labels take {len(classes)} values, and must be -1 and +1."
             self.findings.append(wrong(ZERO_ONE_LABELS.format(*classes) if len(classes) == 2 else many))
             return
-        nu, kernel = float(roles.penalty.table.get()[0]) if roles.penalty else 1.0, None if roles.features else Kernel("precomputed")
+        nu, kernel = (
+            float(roles.penalty.table.get()[0]) if roles.penalty else 1.0,
+            None if roles.features else Kernel("precomputed"),
+        )
         judgements = [judge(built.pyomo, solved, Dataset(rows, labels, nu), kernel) for rows in _readings(A, labels)]
         judgement = min(judgements, key=lambda one: VERDICTS.index(verdict_of(one.findings)))
         self.findings += judgement.findings
         if judgement.reference:
             self._aftermath = Aftermath(judgement.reference, judgement.lambdas)
-            self._per_row = {variable.name for variable in built.offsets if variable.domain.get().size == data.m}
+            self._per_row = {variable.name for variable in built.offsets if variable.domain.get().size == len(A)}
         self._touched, self._numbers.seen = set(), set()
 
     def conclude(self) -> None:
@@ -113,12 +122,24 @@ class WatchedSession(Session):
             arity = entity.declaration.arity
             if name in self._touched and arity < 2 and (values := _values(entity)) is not None:
                 aftermath.computed[name] = values
-            elif arity == 2 and (is_test_name(name) or entity is self._features) and (values := _values(entity)) is not None:
+            elif (
+                arity == 2
+                and (is_test_name(name) or entity is self._features)
+                and (values := _values(entity)) is not None
+            ):
                 is_new = entity is not self._features or not np.array_equal(values[:, : data.n], data.A)
                 aftermath.other_tables += [values] * (is_new and values.shape[1] == data.n)
         for table in aftermath.other_tables[:1]:
-            labels = (_values(entity) for name, entity in self.model.entities.items() if name[0] in "yY" and is_test_name(name))
-            if (y := next((y for y in labels if y is not None and len(y) == len(table) and np.all(np.abs(y) == 1)), None)) is not None:
+            labels = (
+                _values(entity)
+                for name, entity in self.model.entities.items()
+                if name[0] in "yY" and is_test_name(name)
+            )
+            if (
+                y := next(
+                    (y for y in labels if y is not None and len(y) == len(table) and np.all(np.abs(y) == 1)), None
+                )
+            ) is not None:
                 aftermath.reference = replace(aftermath.reference, data=replace(data, A_test=table, y_test=y))
         self.findings += aftermath.findings()
 
@@ -126,7 +147,9 @@ class WatchedSession(Session):
 def _readings(A: Array, labels: Array) -> Iterator[Array]:
     """The features may be the whole table, or leave out a first or last column that is only the labels again."""
     for column in (0, -1):
-        if A.shape[1] > 1 and len(set(A[:, column].tolist())) == 2 == len(set(zip(A[:, column].tolist(), labels.tolist()))):
+        if A.shape[1] > 1 and len(set(A[:, column].tolist())) == 2 == len(
+            set(zip(A[:, column].tolist(), labels.tolist()))
+        ):
             yield np.delete(A, column, axis=1)
     yield A
 

@@ -31,7 +31,9 @@ def compare(**given: Any) -> None:
         from svmopt.report import plots
 
         has_history = any(fit.history for fit in result.fits)
-        plots.save_figure(plots.convergence_figure(result) if has_history else plots.boundary_figure(result.fits[-1]), given["plot"])
+        plots.save_figure(
+            plots.convergence_figure(result) if has_history else plots.boundary_figure(result.fits[-1]), given["plot"]
+        )
     if given["report"]:
         from svmopt.files import write_text
         from svmopt.report.page import report_page

@@ -27,5 +27,7 @@ def dual(**given: Any) -> None:
     data = options.load_data(given)
     kernel = options.chosen_kernel(given, data)
     with prints_aside():
-        result = solve_dual(data, given["model"], kernel=kernel, support_tolerance=given["sv_tol"], **options.solving(given))
+        result = solve_dual(
+            data, given["model"], kernel=kernel, support_tolerance=given["sv_tol"], **options.solving(given)
+        )
     finish_fit(result, given)

@@ -10,7 +10,9 @@ from svmopt.cli import options
 @click.command()
 @options.kernel_options
 @click.option("--tol", type=options.POSITIVE, default=1e-8, help="The relative duality gap to reach.  [default: 1e-8]")
-@click.option("--cache-size", type=options.POSITIVE, default=500, metavar="MB", help="Memory for kernel rows.  [default: 500]")
+@click.option(
+    "--cache-size", type=options.POSITIVE, default=500, metavar="MB", help="Memory for kernel rows.  [default: 500]"
+)
 @options.fit_options
 @options.data_options
 def fit(**given: Any) -> None:

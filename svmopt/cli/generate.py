@@ -12,13 +12,26 @@ def _row_numbers(_: click.Context, __: click.Parameter, text: str | None) -> lis
 
 
 @click.command()
-@click.argument("kind", type=click.Choice(["gensvmdat", "gensvmdat-windows", "swiss-roll", "wide-margin", "narrow-margin"]))
+@click.argument(
+    "kind", type=click.Choice(["gensvmdat", "gensvmdat-windows", "swiss-roll", "wide-margin", "narrow-margin"])
+)
 @click.argument("output", type=options.PATH)
 @click.option("--rows", type=int, default=200, show_default=True, help="Training and test rows together.")
-@click.option("--split", type=click.FloatRange(0, 1, max_open=True), default=0.5, show_default=True, help="The fraction of rows, the last ones, to test on.")
+@click.option(
+    "--split",
+    type=click.FloatRange(0, 1, max_open=True),
+    default=0.5,
+    show_default=True,
+    help="The fraction of rows, the last ones, to test on.",
+)
 @click.option("--nu", type=float, default=1.0, show_default=True)
 @click.option("--raw", is_flag=True, help="Write plain rows as gensvmdat does, and not AMPL data.")
-@click.option("--flip", callback=_row_numbers, metavar="ROWS", help="Flip the labels of these rows, such as 3,17, and no random ones.")
+@click.option(
+    "--flip",
+    callback=_row_numbers,
+    metavar="ROWS",
+    help="Flip the labels of these rows, such as 3,17, and no random ones.",
+)
 @options.seed_option
 @options.names_option
 def generate(**given: Any) -> None:

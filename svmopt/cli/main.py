@@ -10,7 +10,21 @@ import click
 
 from svmopt.errors import InputError
 
-_COMMANDS = ("primal", "dual", "sgd", "compare", "fit", "script", "sweep", "predict", "check", "convert", "generate", "init", "solvers")
+_COMMANDS = (
+    "primal",
+    "dual",
+    "sgd",
+    "compare",
+    "fit",
+    "script",
+    "sweep",
+    "predict",
+    "check",
+    "convert",
+    "generate",
+    "init",
+    "solvers",
+)
 
 
 class _Commands(click.Group):
@@ -37,7 +51,7 @@ class _Commands(click.Group):
         except OSError as error:
             message, code = f"{error.filename or 'output'}: {error.strerror}", 1
         click.echo(f"svmopt: {message}", err=True)
-        ctx.exit(code)
+        raise click.exceptions.Exit(code)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -38,10 +38,19 @@ def pairs(_: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) 
 
 
 names_option = click.option(
-    "--names", multiple=True, callback=pairs, metavar="ROLE=NAME,...", help="A .dat file's own parameter names, such as A_train=X,nu=C."
+    "--names",
+    multiple=True,
+    callback=pairs,
+    metavar="ROLE=NAME,...",
+    help="A .dat file's own parameter names, such as A_train=X,nu=C.",
 )
 parsing_options = together(
-    click.option("--missing", type=click.Choice(["error", "drop", "fill"]), default="error", help="What to do about missing values."),
+    click.option(
+        "--missing",
+        type=click.Choice(["error", "drop", "fill"]),
+        default="error",
+        help="What to do about missing values.",
+    ),
     click.option("--header/--no-header", default=None, help="Whether the first row holds column names."),
     click.option("--delimiter", metavar="CHARACTER", help="What separates a table's cells, or tab, or space."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
@@ -69,18 +78,35 @@ kernel_choice = together(
     click.option("--degree", type=click.IntRange(1, 100), help="poly is (a.b + coef0)^degree.  [default: 3]"),
     click.option("--coef0", type=click.FloatRange(0), help="[default: 1]"),
 )
-kernel_options = together(kernel_choice, click.option("--sigma", type=float, help="rbf is exp(-|a - b|^2 / (2 sigma^2)).  [default: 1]"))
+kernel_options = together(
+    kernel_choice, click.option("--sigma", type=float, help="rbf is exp(-|a - b|^2 / (2 sigma^2)).  [default: 1]")
+)
 model_option = click.option("--model", type=PATH, help="A .py or .mod file to solve in place of the usual one.")
-time_option = click.option("--time-limit", type=POSITIVE, default=inf, metavar="SECONDS", help="Stop solving after this long.")
+time_option = click.option(
+    "--time-limit", type=POSITIVE, default=inf, metavar="SECONDS", help="Stop solving after this long."
+)
 solver_options = together(
-    click.option("--solver", default="auto", metavar="NAME", help="auto, highs, ipopt, clarabel, native, or any that Pyomo reaches."),
-    click.option("--option", "-o", "options", multiple=True, callback=pairs, metavar="NAME=VALUE", help="Passed to the solver."),
+    click.option(
+        "--solver",
+        default="auto",
+        metavar="NAME",
+        help="auto, highs, ipopt, clarabel, native, or any that Pyomo reaches.",
+    ),
+    click.option(
+        "--option", "-o", "options", multiple=True, callback=pairs, metavar="NAME=VALUE", help="Passed to the solver."
+    ),
     time_option,
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 table_options = together(
     json_option,
-    click.option("--format", "form", type=click.Choice(["text", "csv", "markdown", "latex"]), default="text", help="Print a table in this form."),
+    click.option(
+        "--format",
+        "form",
+        type=click.Choice(["text", "csv", "markdown", "latex"]),
+        default="text",
+        help="Print a table in this form.",
+    ),
 )
 plot_option = click.option("--plot", type=PATH, help="Draw the result in this .png, .svg or .pdf file.")
 save_option = click.option("--save", type=PATH, help="Save the trained model as JSON, for `predict`.")

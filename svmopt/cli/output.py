@@ -95,13 +95,22 @@ def finish_fit(fit: Fit, given: dict[str, Any]) -> None:
 @contextmanager
 def progress_line() -> Iterator[Callable[[str], None]]:
     """Shows a long fit's latest word on standard error, from its second second on."""
-    started, bars = perf_counter(), []
+    started = perf_counter()
+    bars: list[Any] = []
 
     def update(text: str) -> None:
         if not bars and perf_counter() - started > 1:
             from tqdm import tqdm
 
-            bars.append(tqdm(bar_format="{elapsed} {desc}", desc=text, leave=False, miniters=0, mininterval=0.2 if sys.stderr.isatty() else 5))
+            bars.append(
+                tqdm(
+                    bar_format="{elapsed} {desc}",
+                    desc=text,
+                    leave=False,
+                    miniters=0,
+                    mininterval=0.2 if sys.stderr.isatty() else 5,
+                )
+            )
         for bar in bars:
             bar.set_description_str(text, refresh=False)
             bar.update()

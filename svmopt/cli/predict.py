@@ -10,7 +10,12 @@ from svmopt.cli import options
 @click.command()
 @click.argument("model", type=options.PATH)
 @options.data_argument
-@click.option("--output", "-o", type=options.PATH, help="Write the predictions to this file, as CSV unless --format says otherwise.")
+@click.option(
+    "--output",
+    "-o",
+    type=options.PATH,
+    help="Write the predictions to this file, as CSV unless --format says otherwise.",
+)
 @options.table_options
 @options.parsing_options
 def predict(**given: Any) -> None:
@@ -26,7 +31,10 @@ def predict(**given: Any) -> None:
     model = load_model(given["model"])
     lines, labels, decisions, score, notes = model.predict(given["data"], **options.parsing(given))
     output.say_notes(notes, given)
-    records = [{"row": line, "prediction": label, "decision": value} for line, label, value in zip(lines.tolist(), labels, decisions.tolist())]
+    records = [
+        {"row": line, "prediction": label, "decision": value}
+        for line, label, value in zip(lines.tolist(), labels, decisions.tolist())
+    ]
     if given["output"]:
         write_text(given["output"], render(records, "csv" if given["form"] == "text" else given["form"]))
     if given["as_json"]:
@@ -35,4 +43,6 @@ def predict(**given: Any) -> None:
     if not given["output"]:
         output.print_table(records, given)
     if score:
-        click.echo("\n" + describe_score("given", score, model.encoding.classes), nl=False, err=not output.is_prose(given))
+        click.echo(
+            "\n" + describe_score("given", score, model.encoding.classes), nl=False, err=not output.is_prose(given)
+        )

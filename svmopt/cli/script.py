@@ -31,7 +31,16 @@ def script(files: tuple[Path, ...], solver: str | None) -> None:
                 session.note(f"there is no {file} here, so this is the bundled file, {path}")
         sys.exit(run_script([Source.of_file(path) for path in paths], session))
     if not sys.stdin.isatty():
-        sys.exit(run_script([Source("standard input", sys.stdin.buffer.read().decode("utf-8-sig", "replace").replace("\r\n", "\n"))], session))
+        sys.exit(
+            run_script(
+                [
+                    Source(
+                        "standard input", sys.stdin.buffer.read().decode("utf-8-sig", "replace").replace("\r\n", "\n")
+                    )
+                ],
+                session,
+            )
+        )
     from svmopt.ampl.prompt import interact
 
     sys.exit(interact(session))

@@ -51,10 +51,16 @@ def _workers(scheduler: str | None) -> Iterator[None]:
 
 
 @click.command()
-@click.option("--nu", "nus", callback=_grid, metavar="GRID", help="0.1,1,10 or LOW:HIGH:COUNT.  [default: 0.001:1000:13]")
-@click.option("--sigma", "sigmas", callback=_grid, metavar="GRID", help="For rbf.  [default: around the typical distance]")
+@click.option(
+    "--nu", "nus", callback=_grid, metavar="GRID", help="0.1,1,10 or LOW:HIGH:COUNT.  [default: 0.001:1000:13]"
+)
+@click.option(
+    "--sigma", "sigmas", callback=_grid, metavar="GRID", help="For rbf.  [default: around the typical distance]"
+)
 @click.option("--folds", type=int, default=5, show_default=True)
-@click.option("--jobs", type=click.IntRange(1), help="Processes to use.  [default: all the cores, if the sweep is long]")
+@click.option(
+    "--jobs", type=click.IntRange(1), help="Processes to use.  [default: all the cores, if the sweep is long]"
+)
 @click.option("--dask", metavar="ADDRESS", help="Send the work to this Dask scheduler.")
 @options.kernel_choice
 @options.model_option

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -243,7 +244,7 @@ class DataParser:
 
 
 def _refuse_missing_semicolon(tokens: list[Delimiter | Run]) -> None:
-    for token, following in zip(tokens[1:], tokens[2:]):
+    for token, following in pairwise(tokens[1:]):
         if isinstance(token, Run) and isinstance(following, Delimiter) and following.text in (":", ":="):
             for index in range(max(0, len(token.items) - 2), len(token.items)):
                 if token.items[index] in ("param", "set"):

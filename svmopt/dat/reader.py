@@ -102,7 +102,9 @@ def _gathered(assignments: list[Assignment]) -> Param:
         values[spots.ravel()] = block.values.ravel()
     if first.default is not None:
         values = packed(np.where(filled, values, np.array(first.default, object)))
-    return Param(first.name, tuple(labels for labels, _ in axes), values.reshape(shape), first.place, first.default, blocks)
+    return Param(
+        first.name, tuple(labels for labels, _ in axes), values.reshape(shape), first.place, first.default, blocks
+    )
 
 
 def _axis(parts: list[Array]) -> tuple[Array, list[Array]]:
@@ -112,7 +114,9 @@ def _axis(parts: list[Array]) -> tuple[Array, list[Array]]:
         labels = labels[np.diff(labels, prepend=-np.inf) != 0]
         return labels, [np.searchsorted(labels, part) for part in parts]
     seen: dict[object, int] = {}
-    positions = [np.array([seen.setdefault(x, len(seen)) for x in part.flat], int).reshape(part.shape) for part in parts]
+    positions = [
+        np.array([seen.setdefault(x, len(seen)) for x in part.flat], int).reshape(part.shape) for part in parts
+    ]
     return np.array(list(seen), object), positions
 
 

@@ -51,7 +51,8 @@ class SourceError(InputError):
         start = max(text.rfind("\n", 0, offset) + 1, offset - 70)
         shown = text[start : offset + 30].split("\n")[0]
         shown = "".join(letter if letter.isprintable() else " " for letter in shown)
-        return f"{self.place.source.name}, line {self.place.line}: {self.cause}\n    {shown}\n    {' ' * (offset - start)}^"
+        caret = " " * (offset - start) + "^"
+        return f"{self.place.source.name}, line {self.place.line}: {self.cause}\n    {shown}\n    {caret}"
 
 
 def unquote(literal: str) -> str:

@@ -8,7 +8,9 @@ import numpy as np
 from svmopt.arrays import Array
 
 MISSING = frozenset({"", "NA", "N/A", "n/a", "na", "NaN", "nan", "NAN", "NULL", "null", "?", "#N/A", "<NA>"})
-_TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u2013": "-", "\u00a0": " ", "\u202f": " ", "\u2019": "'", "\u200b": None, "\ufeff": None})
+_TYPOGRAPHY = str.maketrans(
+    {"\u2212": "-", "\u2013": "-", "\u00a0": " ", "\u202f": " ", "\u2019": "'", "\u200b": None, "\ufeff": None}
+)
 _NUMBER = r"[-+]?(?:(?:[1-9][0-9]{0,2}(?:[%s '][0-9]{3})+|[0-9]+)(?:[%s][0-9]*)?|[%s][0-9]+)(?:[eE][-+]?[0-9]+)?"
 _NUMBER_WITH = {".": re.compile(_NUMBER % (",", ".", ".")), ",": re.compile(_NUMBER % (".", ",", ","))}
 _TO_PLAIN = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
@@ -38,5 +40,10 @@ def converted(cells: list[str | float], mark: str) -> Array:
     """Floats if each cell is a number or missing, else text and None."""
     if all(isinstance(cell, float) or cell in MISSING or is_number(cell, mark) for cell in cells):
         plain = _TO_PLAIN[mark]
-        return np.array([cell if isinstance(cell, float) else np.nan if cell in MISSING else float(cell.translate(plain)) for cell in cells])
+        return np.array(
+            [
+                cell if isinstance(cell, float) else np.nan if cell in MISSING else float(cell.translate(plain))
+                for cell in cells
+            ]
+        )
     return np.array([None if cell in MISSING else str(cell) for cell in cells], object)

@@ -38,7 +38,9 @@ class DatContents:
     notes: list[str]
 
 
-def read_dat_file(path: Path, names: Mapping[str, str], label: str | None, kernel_matrix: bool, text: str) -> DatContents:
+def read_dat_file(
+    path: Path, names: Mapping[str, str], label: str | None, kernel_matrix: bool, text: str
+) -> DatContents:
     """`names` says which parameter plays a role of ROLES, where the file alone doesn't."""
     _check_roles(names)
     params = _params(Source(str(path), text), {names.get(role, role): arity for role, arity in _ARITIES.items()})
@@ -70,8 +72,16 @@ def _params(source: Source, arities: dict[str, int]) -> dict[str, Param]:
 
 
 class _Roles:
-    def __init__(self, path: Path, params: dict[str, Param], names: dict[str, str], label: str | None, kernel_matrix: bool) -> None:
-        self._path, self._params, self.names, self._label, self._kernel_matrix = path, params, names, label, kernel_matrix
+    def __init__(
+        self, path: Path, params: dict[str, Param], names: dict[str, str], label: str | None, kernel_matrix: bool
+    ) -> None:
+        self._path, self._params, self.names, self._label, self._kernel_matrix = (
+            path,
+            params,
+            names,
+            label,
+            kernel_matrix,
+        )
 
     def _choose(self, role: str, candidates: list[Param], usual: str) -> Param | None:
         if role in self.names or role in self._params:
@@ -102,7 +112,11 @@ class _Roles:
         if table.values.ndim != 2:
             raise table.place.error(f"{table.name} must be a table, with a row and a column subscript")
         # A vector over the columns, or of many different values, is something other than the labels.
-        vectors = [v for v in vectors if v.name.lower().startswith("y") or (len(v.values) == len(table.values) and _is_binary(v.values))]
+        vectors = [
+            v
+            for v in vectors
+            if v.name.lower().startswith("y") or (len(v.values) == len(table.values) and _is_binary(v.values))
+        ]
         labels = self._choose(f"y_{suffix}", vectors, "y(_?t.*)?|labels?")
         A = _complete(table)
         if labels is not None:
@@ -124,7 +138,11 @@ class _Roles:
         """A row lost from the end of both tables shows only here."""
         rows = "m_test" if is_test else "m_train" if "m_train" in self._params else "m"
         sizes = {name: self._params[name] for name in (rows, "n") if name in self._params}
-        stated = {name: float(size.values) for name, size in sizes.items() if size.values.ndim == 0 and size.values.dtype != object}
+        stated = {
+            name: float(size.values)
+            for name, size in sizes.items()
+            if size.values.ndim == 0 and size.values.dtype != object
+        }
         # Some files use n for the rows and m for the features, and some count a label column.
         allowed = {shape[0], shape[1], shape[1] - 1, shape[1] + 1} if table.name not in ROLES else None
         for name, count in stated.items():
@@ -148,12 +166,19 @@ def _is_binary(values: Array) -> bool:
 
 def _complete(param: Param, symbols_allowed: bool = False) -> Array:
     values = param.values
-    is_bad = ~np.isfinite(values) if values.dtype != object else np.vectorize(
-        lambda x: not symbols_allowed or x.lower() in ("nan", "na") if isinstance(x, str) else not np.isfinite(x)
-    )(values)
+    is_bad = (
+        ~np.isfinite(values)
+        if values.dtype != object
+        else np.vectorize(
+            lambda x: not symbols_allowed or x.lower() in ("nan", "na") if isinstance(x, str) else not np.isfinite(x)
+        )(values)
+    )
     if is_bad.any():
         position = tuple(np.argwhere(is_bad)[0])
-        entry, found = subscripted(param.name, [labels[k] for labels, k in zip(param.labels, position)]), values[position]
+        entry, found = (
+            subscripted(param.name, [labels[k] for labels, k in zip(param.labels, position)]),
+            values[position],
+        )
         cause = "has no value" if found != found else f"is {format_item(found)}, which is not a finite number"
         raise param.error(position, f"{entry} {cause}")
     return values
@@ -182,11 +207,19 @@ def _check_roles(names: Mapping[str, str]) -> None:
             raise InputError(f"--names takes the roles {', '.join(ROLES)}, not {role}")
 
 
-def write_dat_file(path: PathLike, data: Dataset, names: Mapping[str, str] | None = None, comments: Iterable[str] = ()) -> None:
+def write_dat_file(
+    path: PathLike, data: Dataset, names: Mapping[str, str] | None = None, comments: Iterable[str] = ()
+) -> None:
     """`m_test` is written only where it differs from `m` or is asked for, as the course's models lack it."""
     names = names or {}
     _check_roles(names)
-    params: dict[str, float | Array] = {"m": data.m, "n": data.n, "nu": data.nu, "y_train": data.y, "A_train": dense(data.A)}
+    params: dict[str, float | Array] = {
+        "m": data.m,
+        "n": data.n,
+        "nu": data.nu,
+        "y_train": data.y,
+        "A_train": dense(data.A),
+    }
     if data.y_test is not None:
         if len(data.y_test) != data.m or "m_test" in names:
             params["m_test"] = len(data.y_test)

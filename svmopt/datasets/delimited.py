@@ -26,7 +26,7 @@ _SAMPLE_ROWS = 100
 
 
 def read_delimited(path: Path, text: str, reading: Reading) -> Table:
-    lines = text.rstrip("\x1a").split("\n")
+    lines = text.rstrip("\x1a").replace("\0", "").split("\n")
     delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(reading.delimiter or "", reading.delimiter)
     if stated := re.fullmatch(r'"?sep=(.)"?', lines[0]):
         delimiter, lines[0] = delimiter or stated[1], ""
@@ -69,7 +69,10 @@ def _fit_of(head: list[str], delimiter: str) -> tuple[float, ...]:
     filled = [cell for row in rows[:20] for cell in row if cell]
     is_even = Counter(map(len, rows)).most_common(1)[0][1] >= 0.8 * len(rows)
     # Decimal commas split into numbers too, so cutting at commas or spaces must be clearly better to win.
-    return 1.0 + is_even, sum(is_number(cell.removesuffix("*")) for cell in filled) / len(filled) + {",": 0.2, " ": 0}.get(delimiter, 0.6)
+    return 1.0 + is_even, sum(is_number(cell.removesuffix("*")) for cell in filled) / len(filled) + {
+        ",": 0.2,
+        " ": 0,
+    }.get(delimiter, 0.6)
 
 
 def _parse(path: Path, lines: list[str], delimiter: str, heading: Heading, sample: list[Any]) -> tuple[Any, Array]:
@@ -98,7 +101,9 @@ def _parse(path: Path, lines: list[str], delimiter: str, heading: Heading, sampl
         # A quoted cell can span lines, and rows are numbered as an editor shows them.
         spans = frame.select_dtypes(exclude="number").map(lambda cell: str(cell).count("\n")).sum(axis=1).to_numpy(int)
         numbers += np.cumsum(spans) - spans
-    if len(beyond := np.argwhere(frame.iloc[:, width:].map(lambda cell: cell == cell and tidy(cell) != "").to_numpy(bool))):
+    if len(
+        beyond := np.argwhere(frame.iloc[:, width:].map(lambda cell: cell == cell and tidy(cell) != "").to_numpy(bool))
+    ):
         raise InputError(
             f"{path}, row {numbers[beyond[0][0]]}: it has {width + beyond[0][1] + 1} cells or more, but the table has "
             f"{width} columns. If they are split wrongly, pass --delimiter"
@@ -112,7 +117,9 @@ def read_spreadsheet(path: Path, reading: Reading) -> Table:
         if sum(member.file_size for member in zipfile.ZipFile(content).infolist()) > limits.FILE_BYTES:
             raise InputError(f"{path} unpacks to more than the limit of {limits.FILE_BYTES:,} bytes")
         with warnings.catch_warnings(action="ignore"):
-            sheets = pd.read_excel(content, sheet_name=None, header=None, dtype=object, na_filter=False, engine="openpyxl")
+            sheets = pd.read_excel(
+                content, sheet_name=None, header=None, dtype=object, na_filter=False, engine="openpyxl"
+            )
     except (zipfile.BadZipFile, KeyError, OSError, SyntaxError) as error:
         raise InputError(f"{path} is not an xlsx workbook ({error}); save it as xlsx or CSV") from None
     sheets = {name: sheet for name, sheet in sheets.items() if sheet.size}
@@ -120,9 +127,15 @@ def read_spreadsheet(path: Path, reading: Reading) -> Table:
     if reading.sheet is not None and reading.sheet not in sheets:
         raise InputError(f"{path} has no sheet {reading.sheet!r} with data{did_you_mean(reading.sheet, list(sheets))}")
     if reading.sheet is None and len(tables) != 1:
-        raise InputError(f"{path} has the sheets {', '.join(tables)}; choose one with --sheet" if tables else f"{path} is empty")
+        raise InputError(
+            f"{path} has the sheets {', '.join(tables)}; choose one with --sheet" if tables else f"{path} is empty"
+        )
     sheet = sheets[reading.sheet or tables[0]]
-    rows = [(k + 1, cells) for k, row in enumerate(sheet.head(10 * _SAMPLE_ROWS).to_numpy()) if any(cells := [tidy(x) for x in row])]
+    rows = [
+        (k + 1, cells)
+        for k, row in enumerate(sheet.head(10 * _SAMPLE_ROWS).to_numpy())
+        if any(cells := [tidy(x) for x in row])
+    ]
     if not rows:
         raise InputError(f"{path} is empty")
     heading = find_heading(str(path), rows[:_SAMPLE_ROWS], reading.header)
@@ -130,7 +143,9 @@ def read_spreadsheet(path: Path, reading: Reading) -> Table:
     return _table(path, frame, heading.first_data_line + np.arange(len(frame)), heading, reading.decimal, "")
 
 
-def _columns(frame: Any, decimal: str | None, delimiter: str, blame: Callable[[int, int, str], InputError]) -> list[tuple[Array, Array]]:
+def _columns(
+    frame: Any, decimal: str | None, delimiter: str, blame: Callable[[int, int, str], InputError]
+) -> list[tuple[Array, Array]]:
     """Each column's values, and where its cells are blank."""
     numeric, coded = {}, {}
     for k, (_, series) in enumerate(frame.items()):
@@ -141,10 +156,14 @@ def _columns(frame: Any, decimal: str | None, delimiter: str, blame: Callable[[i
             # A spreadsheet's number cells stay floats: only text can be unclear about its decimal mark.
             coded[k] = [cell if isinstance(cell, float) else tidy(cell) for cell in [*distinct.tolist(), ""]], codes
     evidence = mark_evidence(cell for cells, _ in coded.values() for cell in cells if isinstance(cell, str))
-    mark = decimal or _decimal_mark(evidence, delimiter, any(np.any(values > np.floor(values)) for values in numeric.values()))
+    mark = decimal or _decimal_mark(
+        evidence, delimiter, any(np.any(values > np.floor(values)) for values in numeric.values())
+    )
     if mark is None:
         k, (cells, codes) = next(entry for entry in coded.items() if evidence["?"] in entry[1][0])
-        cause = f"{evidence['?']!r} could have a decimal mark or a thousands separator; give the decimal one with --decimal"
+        cause = (
+            f"{evidence['?']!r} could have a decimal mark or a thousands separator; give the decimal one with --decimal"
+        )
         raise blame(int(np.argmax(codes == cells.index(evidence["?"]))), k, cause)
     columns = {k: (values, np.isnan(values)) for k, values in numeric.items()}
     for k, (cells, codes) in coded.items():

@@ -43,7 +43,9 @@ class Encoding:
         names = []
         for name in self.features:
             shown = name if self.is_named else f"feature {name}"
-            names += [f"{shown}={category}" for category in self._indicated(name)] if name in self.categories else [shown]
+            names += (
+                [f"{shown}={category}" for category in self._indicated(name)] if name in self.categories else [shown]
+            )
         return names
 
     def rows(self, table: Table) -> Any:
@@ -65,11 +67,13 @@ class Encoding:
                 raise table.error(int(np.argmax(np.isinf(values))), name, "the value is infinite")
             return np.where(is_missing, self.fills.get(name, 0.0), values)
         positions = {category: k for k, category in enumerate(self.categories[name])}
-        texts = [self.fills[name] if text is None else text for text in table.texts(name).tolist()]
+        texts = [str(self.fills[name]) if text is None else text for text in table.texts(name).tolist()]
         codes = np.array([positions.get(text, -1) for text in texts])
         if codes.min() < 0:
             row = int(np.argmin(codes))
-            raise table.error(row, name, f"{texts[row]!r} is none of the known categories, {', '.join(self.categories[name])}")
+            raise table.error(
+                row, name, f"{texts[row]!r} is none of the known categories, {', '.join(self.categories[name])}"
+            )
         return (codes[:, None] == [positions[category] for category in self._indicated(name)]).astype(float)
 
     def labels(self, table: Table) -> Array:
@@ -80,7 +84,9 @@ class Encoding:
         y = np.array([signs.get(text) or signs.get(text.casefold(), 0) for text in texts], float)
         if not y.all():
             row = int(np.argmin(np.abs(y)))
-            raise table.error(row, self.label, f"the label {texts[row]!r} is neither {self.classes[0]!r} nor {self.classes[1]!r}")
+            raise table.error(
+                row, self.label, f"the label {texts[row]!r} is neither {self.classes[0]!r} nor {self.classes[1]!r}"
+            )
         return y
 
     def filling(self, train: Table) -> "Encoding":
@@ -90,7 +96,9 @@ class Encoding:
             present = (train.texts(name) if name in self.categories else train.column(name))[~train.is_missing(name)]
             if not len(present):
                 raise InputError(f"{train.source}: column {name} has no values; leave it out with --features")
-            fills[name] = Counter(present.tolist()).most_common(1)[0][0] if name in self.categories else float(present.mean())
+            fills[name] = (
+                Counter(present.tolist()).most_common(1)[0][0] if name in self.categories else float(present.mean())
+            )
         return replace(self, fills=dict(sorted(fills.items())))
 
     def scaling(self, A: Any) -> "Encoding":
@@ -120,15 +128,23 @@ class Encoding:
 
 
 def missing_value(table: Table, name: str, can_fill: bool = True) -> InputError:
-    remedy = "--missing drop leaves such rows out" + ", and --missing fill fills them in from the training rows" * can_fill
+    remedy = (
+        "--missing drop leaves such rows out" + ", and --missing fill fills them in from the training rows" * can_fill
+    )
     return table.error(int(np.argmax(table.is_missing(name))), name, f"the value is missing; {remedy}")
 
 
 def choose_columns(table: Table, reading: Reading) -> tuple[list[str], str]:
     if table.matrix is not None and not table.columns:
-        raise InputError(f"{table.source} has features but no labels; name them with --names y_train=NAME or --label COLUMN")
+        raise InputError(
+            f"{table.source} has features but no labels; name them with --names y_train=NAME or --label COLUMN"
+        )
     label = table.names[-1] if reading.label is None or table.matrix is not None else table.find(reading.label)
-    features = [name for name in table.names if name != label] if reading.features is None else table.find_all(reading.features)
+    features = (
+        [name for name in table.names if name != label]
+        if reading.features is None
+        else table.find_all(reading.features)
+    )
     if label in features or not features:
         raise InputError(
             f"{table.source}: column {label} is the label, so it cannot be a feature too"
@@ -142,12 +158,17 @@ def with_categories(encoding: Encoding, tables: list[Table], forced: list[str]) 
     """Text columns are categorical. One that only looks so, through a typo or a unit, is an error."""
     categories = {}
     for name in encoding.features:
-        if name not in forced and all(name not in table.columns or table.columns[name].dtype != object for table in tables):
+        if name not in forced and all(
+            name not in table.columns or table.columns[name].dtype != object for table in tables
+        ):
             continue
         known = sorted({text for table in tables for text in table.texts(name).tolist() if text is not None})
         if name not in forced:
             remedy = f"; mend it, leave the column out with --features, or pass --categorical {name}"
-            if any(map(is_number, known)) or sum(bool(re.match(r"\W{0,2}\d|[A-Z]{3} \d", text)) for text in known) > len(known) / 2:
+            if (
+                any(map(is_number, known))
+                or sum(bool(re.match(r"\W{0,2}\d|[A-Z]{3} \d", text)) for text in known) > len(known) / 2
+            ):
                 raise _not_a_number(next(table for table in tables if table.column(name).dtype == object), name, remedy)
             if len(known) > max(20, len(tables[0].lines) / 2):
                 raise tables[0].error(0, name, f"nearly every row has a text of its own, as names do{remedy}")
@@ -181,11 +202,14 @@ def choose_classes(table: Table, label: str, positive: str | None) -> list[str]:
         raise InputError(f"{table.source}: the training data has only one class: every label is {', '.join(classes)}")
     if len(classes) > 2:
         listed = ", ".join(classes[:5]) + ", ..." * (len(classes) > 5)
-        cause = f"{classes[2]!r} is a third label, of {len(classes)} ({listed}). An SVM takes two; choose their column with --label"
+        cause = f"{classes[2]!r} is a third label, of {len(classes)} ({listed}). An SVM takes two"
+        cause += "; --label chooses their column"
         raise table.error(texts.index(classes[2]), label, cause)
     if positive is None:
         return sorted(classes, key=lambda text: (text.casefold() in _POSITIVE_WORDS, natural_order(parse_item(text))))
-    wanted = positive if positive in classes or isinstance(parse_item(positive), str) else format_item(parse_item(positive))
+    wanted = (
+        positive if positive in classes or isinstance(parse_item(positive), str) else format_item(parse_item(positive))
+    )
     if wanted not in classes:
         raise InputError(f"--positive is {positive!r}, but the labels are {classes[0]!r} and {classes[1]!r}")
     return sorted(classes, key=lambda text: text == wanted)

@@ -12,7 +12,10 @@ from svmopt.errors import InputError
 
 _PAIR = r"[0-9]{1,9}:[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _LINE = re.compile(rf"\s*([^\s:]+(?!\S))?((?:\s*{_PAIR}(?!\S))*+)\s*")
-_STARTS_LIKE_ONE = re.compile(rf"^[ \t]*(?:[-+]?[0-9.]+[ \t]+|[^\s:,;]+[ \t]+(?={_PAIR}[ \t]+{_PAIR}))?{_PAIR}(?:[ \t]+{_PAIR}|[ \t]*$)", re.MULTILINE)
+_STARTS_LIKE_ONE = re.compile(
+    rf"^[ \t]*(?:[-+]?[0-9.]+[ \t]+|[^\s:,;]+[ \t]+(?={_PAIR}[ \t]+{_PAIR}))?{_PAIR}(?:[ \t]+{_PAIR}|[ \t]*$)",
+    re.MULTILINE,
+)
 
 
 def is_libsvm(text: str) -> bool:
@@ -25,7 +28,9 @@ def read_libsvm(path: Path, text: str) -> Table:
         if not (content := line.partition("#")[0]).strip():
             continue
         if not (found := _LINE.fullmatch(content)):
-            odd = next(word for k, word in enumerate(content.split()) if (k or ":" in word) and not re.fullmatch(_PAIR, word))
+            odd = next(
+                word for k, word in enumerate(content.split()) if (k or ":" in word) and not re.fullmatch(_PAIR, word)
+            )
             raise InputError(f"{path}, row {number}: {odd!r} is not of the form index:number")
         lines.append(number)
         labels.append(found[1])
@@ -50,7 +55,12 @@ def read_libsvm(path: Path, text: str) -> Table:
 
         matrix = csr_matrix((pairs[:, 1], (rows, columns)), shape)
     values = packed([parse_item(label) for label in labels]) if any(labels) else None
-    table = matrix_table(str(path), matrix, np.array(labels, object) if values is not None and values.dtype == object else values, np.array(lines))
+    table = matrix_table(
+        str(path),
+        matrix,
+        np.array(labels, object) if values is not None and values.dtype == object else values,
+        np.array(lines),
+    )
     # Named by the file's own indices, so that another file which happens to lack index 0 still lines up.
     table.names[: shape[1]] = map(str, range(1 - starts_at_zero, shape[1] + 1 - starts_at_zero))
     table.omits_zeros = True

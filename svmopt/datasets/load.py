@@ -17,7 +17,10 @@ from svmopt.files import PathLike, read_text
 from svmopt.svm.dataset import Dataset, is_sparse
 from svmopt.svm.sampling import held_out
 
-_AMPL_STATEMENT = re.compile(r"^[ \t]*(?:param(?:[ \t]+\w+)?\s*(?::|=|default\b|[-\d.]+\s*;|\(tr|\[)|set\s+\w+\s*:=|data\s*;|read\s*\{)", re.MULTILINE)
+_AMPL_STATEMENT = re.compile(
+    r"^[ \t]*(?:param(?:[ \t]+\w+)?\s*(?::|=|default\b|[-\d.]+\s*;|\(tr|\[)|set\s+\w+\s*:=|data\s*;|read\s*\{)",
+    re.MULTILINE,
+)
 
 
 @dataclass
@@ -44,11 +47,13 @@ def _read_any(path: Path, reading: Reading) -> Contents:
 
         return Contents(read_spreadsheet(path, reading))
     text = read_text(path)
-    if _AMPL_STATEMENT.search(text) or (path.suffix.lower() == ".dat" and re.search(r"\bparam\b|^\s*include\b", text, re.MULTILINE)):
+    if _AMPL_STATEMENT.search(text) or (
+        path.suffix.lower() == ".dat" and re.search(r"\bparam\b|^\s*include\b", text, re.MULTILINE)
+    ):
         found = read_dat_file(path, reading.names, reading.label, reading.precomputed, text)
         table = _of_part(path, found.train)
         table.notes += found.notes
-        return Contents(table, found.test and _of_part(path, found.test), found.nu, found.extras)
+        return Contents(table, _of_part(path, found.test) if found.test else None, found.nu, found.extras)
     if is_libsvm(text):
         return Contents(read_libsvm(path, text))
     from svmopt.datasets.delimited import read_delimited
@@ -90,7 +95,9 @@ def load(
         held, notes = other.test or other.table, notes + other.table.notes
     if split is not None:
         if reading.precomputed:
-            raise InputError("--split cannot divide a precomputed kernel; give the test rows' kernel values with --test")
+            raise InputError(
+                "--split cannot divide a precomputed kernel; give the test rows' kernel values with --test"
+            )
         is_test = held_out(encoding.labels(train), split, seed)
         notes += ["--split tests on part of the training rows, and not on the file's own test set"] * (held is not None)
         train, held = train.rows(~is_test), train.rows(is_test)
@@ -110,7 +117,10 @@ def load(
     if nu is None and contents.nu is None:
         notes.append("the data gives no nu, so it is 1; --nu sets it")
     if A_test is not None and (repeats := _repeated_rows(A, A_test)):
-        notes.append(f"warning: {repeats} of the {A_test.shape[0]} test rows repeat training rows, which flatters the test accuracy")
+        notes.append(
+            f"warning: {repeats} of the {A_test.shape[0]} test rows repeat training rows, "
+            "which flatters the test accuracy"
+        )
     chosen_nu = next(value for value in (nu, contents.nu, 1.0) if value is not None)
     return Dataset(A, y, chosen_nu, A_test, y_test, contents.extras, encoding, tuple(notes))
 
@@ -127,7 +137,10 @@ def without_gaps(table: Table, features: list[str], label: str | None, policy: s
     if has_gap.all():
         raise InputError(f"{table.source}: every row has a missing value; leave the empty columns out with --features")
     if has_gap.any():
-        notes.append(f"dropped {has_gap.sum()} rows of {table.source} with missing values, the first being row {table.lines[has_gap][0]}")
+        notes.append(
+            f"dropped {has_gap.sum()} rows of {table.source} with missing values, "
+            f"the first being row {table.lines[has_gap][0]}"
+        )
     return table.rows(~has_gap)
 
 

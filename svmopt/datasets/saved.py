@@ -40,12 +40,16 @@ class SavedModel:
         reading = Reading(**how, precomputed=self.classifier.kernel.name == "precomputed")
         contents, encoding = read_file(path, reading), self.encoding
         notes = contents.table.notes + ["classified the file's test rows"] * (contents.test is not None)
-        table = without_gaps(encoding.aligned(contents.test or contents.table), encoding.features, None, reading.missing, notes)
+        table = without_gaps(
+            encoding.aligned(contents.test or contents.table), encoding.features, None, reading.missing, notes
+        )
         decisions = self.classifier.decision(encoding.rows(table))
         signs, score = self.classifier.labels_of(decisions), None
         if encoding.label in table.columns and (is_labelled := ~table.is_missing(encoding.label)).any():
             score = Score(encoding.labels(table.rows(is_labelled)), signs[is_labelled])
-        return Predictions(table.lines, [encoding.classes[sign > 0] for sign in signs.tolist()], decisions, score, notes)
+        return Predictions(
+            table.lines, [encoding.classes[sign > 0] for sign in signs.tolist()], decisions, score, notes
+        )
 
 
 def save_model(fit: Fit, path: PathLike) -> None:
@@ -58,7 +62,13 @@ def save_model(fit: Fit, path: PathLike) -> None:
     document = {
         "format": FORMAT,
         "version": VERSION,
-        "training": {"method": fit.method, "solver": fit.solver, "status": fit.status, "nu": fit.data.nu, "objective": fit.objective},
+        "training": {
+            "method": fit.method,
+            "solver": fit.solver,
+            "status": fit.status,
+            "nu": fit.data.nu,
+            "objective": fit.objective,
+        },
         "encoding": asdict(encoding),
         "kernel": {name: value for name, value in asdict(classifier.kernel).items() if name != "function"},
         "gamma": classifier.gamma,
@@ -71,7 +81,10 @@ def save_model(fit: Fit, path: PathLike) -> None:
 
 def _listed(values: Any) -> Any:
     if is_sparse(values):
-        return {"shape": values.shape, **{part: getattr(values, part).tolist() for part in ("data", "indices", "indptr")}}
+        return {
+            "shape": values.shape,
+            **{part: getattr(values, part).tolist() for part in ("data", "indices", "indptr")},
+        }
     return None if values is None else values.tolist()
 
 
@@ -83,7 +96,10 @@ def load_model(path: PathLike) -> SavedModel:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(f"{path} is not a model that svmopt saved")
     if document.get("version") != VERSION:
-        raise InputError(f"{path} is in format version {document.get('version')}, and this svmopt reads version {VERSION}; upgrade it")
+        raise InputError(
+            f"{path} is in format version {document.get('version')}, "
+            f"and this svmopt reads version {VERSION}; upgrade it"
+        )
     try:
         return _model_of(document)
     except (KeyError, TypeError, ValueError, AttributeError) as error:
@@ -107,7 +123,15 @@ def _model_of(document: dict[str, Any]) -> SavedModel:
             support = np.array(support, int).reshape(len(coefficients)).clip(0, width - 1)
         else:
             support = np.array(support, float).reshape(len(coefficients), width)
-    numbers = [gamma, *(part for part in (w, coefficients) if part is not None), *filter(None, (encoding.offsets, encoding.scales))]
-    if not all(np.isfinite(part).all() for part in numbers) or len(encoding.classes) != 2 or len(encoding.scales or range(width)) != width:
+    numbers: list[Any] = [
+        gamma,
+        *(part for part in (w, coefficients) if part is not None),
+        *filter(None, (encoding.offsets, encoding.scales)),
+    ]
+    if (
+        not all(np.isfinite(part).all() for part in numbers)
+        or len(encoding.classes) != 2
+        or len(encoding.scales or range(width)) != width
+    ):
         raise ValueError("its numbers or labels are incomplete")
     return SavedModel(Classifier(gamma, w, kernel, support, coefficients, bool(document["zero_is_positive"])), encoding)

@@ -54,7 +54,9 @@ class Table:
         if by_number and re.fullmatch(r"-?[1-9][0-9]{0,8}", name) and abs(int(name)) <= len(self.names):
             return self.names[int(name) - (name[0] != "-")]
         listed = ", ".join(self.names[:20]) + ", ..." * (len(self.names) > 20)
-        raise InputError(f"{self.source} has no column {name!r}{did_you_mean(name, self.names[:1000])} (it has {listed})")
+        raise InputError(
+            f"{self.source} has no column {name!r}{did_you_mean(name, self.names[:1000])} (it has {listed})"
+        )
 
     def find_all(self, text: str) -> list[str]:
         """Columns separated by commas, where 2-5 is a range."""
@@ -92,7 +94,11 @@ class Table:
 
     def renamed(self, new_names: dict[str, str], keep_others: bool = True) -> "Table":
         names = [new_names.get(name, name) for name in self.names if keep_others or name in new_names]
-        columns = {new_names.get(name, name): values for name, values in self.columns.items() if keep_others or name in new_names}
+        columns = {
+            new_names.get(name, name): values
+            for name, values in self.columns.items()
+            if keep_others or name in new_names
+        }
         return replace(self, names=names, columns=columns)
 
     def matrix_columns(self, names: list[str]) -> Any:

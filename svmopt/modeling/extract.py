@@ -38,7 +38,10 @@ def active_constraints(model: Any) -> list[Any]:
 
 def extract(model: Any) -> Extraction:
     """Raises NotQuadratic unless the constraints are linear and the objective is at most quadratic."""
-    if any(kind is SOSConstraint or kind.__name__ in ("Disjunct", "LogicalConstraint") for kind in model.collect_ctypes(active=True)):
+    if any(
+        kind is SOSConstraint or kind.__name__ in ("Disjunct", "LogicalConstraint")
+        for kind in model.collect_ctypes(active=True)
+    ):
         raise InputError("svmopt solves algebraic models; transform SOS, disjunctive and logical parts first")
     reader = Reader(list(model.component_data_objects(Var)))
     goal, constraints = active_objective(model), active_constraints(model)
@@ -109,9 +112,17 @@ def _check_numbers(qp: QP, constraints: list[Any]) -> None:
     broken = np.isnan(qp.row_lower) | np.isnan(qp.row_upper)
     broken[qp.matrix.rows[~np.isfinite(qp.matrix.values)]] = True
     if broken[: len(constraints)].any():
-        raise InputError(f"the constraint {constraints[int(np.argmax(broken))].name} holds an infinite or undefined number")
+        raise InputError(
+            f"the constraint {constraints[int(np.argmax(broken))].name} holds an infinite or undefined number"
+        )
     hessian = qp.hessian
-    parts = (qp.constant, qp.cost, hessian.sparse.values, hessian.factor.values, 0 if hessian.dense is None else hessian.dense)
+    parts = (
+        qp.constant,
+        qp.cost,
+        hessian.sparse.values,
+        hessian.factor.values,
+        0 if hessian.dense is None else hessian.dense,
+    )
     if broken.any() or not all(np.isfinite(part).all() for part in parts):
         raise InputError("the objective holds an infinite or undefined number")
 

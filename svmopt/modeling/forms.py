@@ -21,6 +21,7 @@ class _Form(ExpressionData):
     """`coefficients` on `variables`, or on those of them at `positions`."""
 
     __slots__ = ("_written_out", "coefficients", "positions", "variables")
+    _written_out: Any
 
     def __init__(self, coefficients: Any, variables: Any, positions: Array | None = None) -> None:
         super().__init__()

@@ -10,7 +10,9 @@ from svmopt.qp.problem import QP, Point, reduced_costs
 from svmopt.qp.sparse import Sparse
 
 
-def _single_entry_bounds(matrix: Sparse, row_lower: Array, row_upper: Array) -> tuple[tuple[Array, ...], tuple[Array, Array]]:
+def _single_entry_bounds(
+    matrix: Sparse, row_lower: Array, row_upper: Array
+) -> tuple[tuple[Array, ...], tuple[Array, Array]]:
     """The triplets of the rows with one entry, and the bounds that each puts on its variable."""
     rows, columns, values = (part[matrix.row_counts()[matrix.rows] == 1] for part in matrix.triplets)
     ends = row_lower[rows] / values, row_upper[rows] / values
@@ -44,7 +46,9 @@ class Presolved:
         self._general = (counts > 1) & (np.isfinite(row_lower) | np.isfinite(row_upper))
 
         self._singles, self._implied = _single_entry_bounds(matrix, row_lower, row_upper)
-        lower, upper = _tightened(original.lower[self._kept], original.upper[self._kept], self._singles[1], self._implied)
+        lower, upper = _tightened(
+            original.lower[self._kept], original.upper[self._kept], self._singles[1], self._implied
+        )
 
         slack = 1e-12 * (abs(original.matrix) @ np.abs(self._fixed_x))
         broken = (counts == 0) & ((row_lower > slack) | (row_upper < -slack))

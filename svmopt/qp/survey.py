@@ -40,4 +40,6 @@ def survey() -> Iterator[Entry]:
 def _tiny_problem() -> QP:
     """min |x|^2/2 with x1 + x2 >= 1."""
     hessian, free = Hessian(Sparse.of(np.eye(2)), Sparse.summed([], (0, 2))), np.full(2, np.inf)
-    return QP(hessian, np.zeros(2), 0.0, Sparse.of(np.ones((1, 2))), np.ones(1), free[:1], -free, free, np.zeros(2, bool))
+    return QP(
+        hessian, np.zeros(2), 0.0, Sparse.of(np.ones((1, 2))), np.ones(1), free[:1], -free, free, np.zeros(2, bool)
+    )

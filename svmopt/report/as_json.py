@@ -36,7 +36,9 @@ def fit_object(fit: Fit, show: Collection[str] = ()) -> dict[str, Any]:
 
 
 def score_object(score: Score | None) -> dict[str, Any] | None:
-    return score and {
+    if score is None:
+        return None
+    return {
         "misclassifications": score.misclassifications,
         "accuracy": score.accuracy,
         "precision": score.precision,

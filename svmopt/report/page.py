@@ -22,7 +22,9 @@ _PACKAGES = ("svmopt", "pyomo", "highspy", "clarabel", "numpy", "scipy")
 
 
 def report_page(comparison: Comparison, source: str, command: str) -> str:
-    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined)
+    environment = jinja2.Environment(
+        autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
+    )
     environment.globals["cell_text"] = cell_text
     solved = [fit for fit in comparison.fits if fit.classifier]
     exact = [fit for fit in solved if fit.status.solved and not fit.history]
@@ -32,7 +34,9 @@ def report_page(comparison: Comparison, source: str, command: str) -> str:
     if any(fit.history for fit in solved):
         figures.append(("How the two SGD variants converge", _embedded(convergence_figure(comparison))))
     classes = data.encoding.classes if data.encoding else ["-1", "1"]
-    scores = [(role, score) for fit in exact[:1] for role, score in (("Training", fit.train), ("Test", fit.test)) if score]
+    scores = [
+        (role, score) for fit in exact[:1] for role, score in (("Training", fit.train), ("Test", fit.test)) if score
+    ]
     return environment.from_string(read_text(Path(__file__).with_name("page.html"))).render(
         source=source,
         data=data,
@@ -65,7 +69,10 @@ def _hyperplanes(fits: list[Fit]) -> Records:
 def _kkt(fits: list[Fit]) -> Records:
     found = {fit.method: kkt_violations(fit) for fit in fits if fit.lambdas is not None}
     conditions = next(iter(found.values()), {})
-    return [{"condition": name, **{method: f"{values[name]:.1e}" for method, values in found.items()}} for name in conditions]
+    return [
+        {"condition": name, **{method: f"{values[name]:.1e}" for method, values in found.items()}}
+        for name in conditions
+    ]
 
 
 def _embedded(figure: Any) -> str:

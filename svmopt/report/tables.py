@@ -22,16 +22,20 @@ def render(records: Records, form: str) -> str:
     headings = list({heading: None for record in records for heading in record})
     if form == "csv":
         output = io.StringIO()
-        rows = [headings, *([record.get(heading) for heading in headings] for record in records)]
+        rows: list[list[Any]] = [headings, *([record.get(heading) for heading in headings] for record in records)]
         csv.writer(output, lineterminator="\n").writerows([_csv_cell(value) for value in row] for row in rows)
         return output.getvalue()
     from tabulate import tabulate
 
     escape = _markdown_text if form == "markdown" else lambda text: text
     cells = [[escape(_one_line(cell_text(heading, record.get(heading)))) for heading in headings] for record in records]
-    sides = ["left" if any(isinstance(record.get(heading), str) for record in records) else "right" for heading in headings]
+    sides = [
+        "left" if any(isinstance(record.get(heading), str) for record in records) else "right" for heading in headings
+    ]
     titles = [escape(_one_line(heading)) for heading in headings]
-    table = tabulate(cells, titles, {"text": "simple", "markdown": "pipe"}.get(form, form), colalign=sides, disable_numparse=True)
+    table = tabulate(
+        cells, titles, {"text": "simple", "markdown": "pipe"}.get(form, form), colalign=sides, disable_numparse=True
+    )
     # After a line break, LaTeX would take a row's opening [ or * as an argument.
     return (re.sub(r"(?m)^( *)(?=[\[*])", r"\1{}", table) if form == "latex" else table) + "\n"
 
@@ -54,7 +58,10 @@ def _csv_cell(value: Any) -> Any:
 
 def confusion_records(score: Score, classes: list[str]) -> Records:
     named = list(zip(classes, (-1, 1)))
-    return [{"actual": name, **{f"predicted {other}": score.count(truth, sign) for other, sign in named}} for name, truth in named]
+    return [
+        {"actual": name, **{f"predicted {other}": score.count(truth, sign) for other, sign in named}}
+        for name, truth in named
+    ]
 
 
 def fit_records(fit: Any) -> Records:
@@ -66,7 +73,15 @@ def fit_records(fit: Any) -> Records:
         rows += [(f"w: {name}", weight) for name, weight in zip(names, fit.w.tolist())]
     for role, score in (("train", fit.train), ("test", fit.test)):
         if score:
-            rows += [(f"{role} {name}", getattr(score, name)) for name in ("misclassifications", "accuracy", "precision", "recall")]
-            outcomes = {"true positives": (1, 1), "false positives": (-1, 1), "false negatives": (1, -1), "true negatives": (-1, -1)}
+            rows += [
+                (f"{role} {name}", getattr(score, name))
+                for name in ("misclassifications", "accuracy", "precision", "recall")
+            ]
+            outcomes = {
+                "true positives": (1, 1),
+                "false positives": (-1, 1),
+                "false negatives": (1, -1),
+                "true negatives": (-1, -1),
+            }
             rows += [(f"{role} {name}", score.count(*pair)) for name, pair in outcomes.items()]
     return [{"quantity": name, "value": cell_text(name, value)} for name, value in rows]

@@ -30,7 +30,10 @@ def describe(fit: Fit, show: Collection[str] = ()) -> str:
     lines.append(_scalar("gamma", fit.classifier.gamma) + (f"  ({fit.gamma_rule})" if fit.gamma_rule else "") + "\n")
     if fit.method == "sgd-classic":
         lines += [_scalar("C", fit.details["C"]), _scalar("margin", fit.details["margin"])]
-        lines += [_scalar("training error rate", 1 - fit.train.accuracy) + "\n", vector("last gradient", fit.details["gradient"].tolist())[:-1]]
+        lines += [
+            _scalar("training error rate", 1 - fit.train.accuracy) + "\n",
+            vector("last gradient", fit.details["gradient"].tolist())[:-1],
+        ]
     elif fit.method != "sgd":
         off, on, inside = fit.margin_counts
         lines.append(f"rows: {off} off the margin, {on} on it, {inside} inside it\n")
@@ -38,7 +41,9 @@ def describe(fit: Fit, show: Collection[str] = ()) -> str:
     if "s" in show:
         lines.append(vector("s", fit.slacks.tolist())[:-1])
     if "lambda" in show:
-        lines.append("this method gives no lambda\n" if fit.lambdas is None else vector("lambda", fit.lambdas.tolist())[:-1])
+        lines.append(
+            "this method gives no lambda\n" if fit.lambdas is None else vector("lambda", fit.lambdas.tolist())[:-1]
+        )
     if "predictions" in show:
         lines.append(vector("y_pred", (fit.test or fit.train).predictions.tolist())[:-1])
     classes = fit.data.encoding.classes if fit.data.encoding else ["-1", "1"]

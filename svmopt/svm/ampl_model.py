@@ -41,7 +41,7 @@ def read_model(path: Path, scratch: Path | None = None) -> Model:
 
 
 def give_data(model: Model, data: Dataset, kernel: Kernel, path: Path, labels: Array | None = None) -> None:
-    """The Dataset replaces whatever the file has for the features, labels, sizes and penalty. `labels` overrides its y."""
+    """The Dataset replaces the file's own features, labels, sizes and penalty. `labels` stands in for its y."""
     roles = find_roles(model)
     if roles.features is None and roles.kernel is None:
         raise InputError(f"{path} has no objective or constraint that uses a table of features or a kernel matrix")
@@ -61,11 +61,22 @@ def give_data(model: Model, data: Dataset, kernel: Kernel, path: Path, labels: A
         _fill(roles.penalty, np.array(data.nu), model, given)
     for entity in roles.inputs:
         extra = data.extras.get(entity.name)
-        if entity.name not in given and extra is not None and np.ndim(extra) == entity.declaration.arity and hasattr(entity, "table"):
+        if (
+            entity.name not in given
+            and extra is not None
+            and np.ndim(extra) == entity.declaration.arity
+            and hasattr(entity, "table")
+        ):
             _fill(entity, np.asarray(extra), model, given)
     # Checks on a test set can't hold without one, and no part of the problem needs it.
     needed = {entity.name for entity in roles.inputs} | given
-    model.checks = [check for check in model.checks if all(name in needed or model.entities[name].declaration.definition for name in check.names & set(model.entities))]
+    model.checks = [
+        check
+        for check in model.checks
+        if all(
+            name in needed or model.entities[name].declaration.definition for name in check.names & set(model.entities)
+        )
+    ]
 
 
 def _set_kernel_params(roles: Roles, kernel: Kernel, model: Model, given: set[str]) -> None:
@@ -77,7 +88,12 @@ def _set_kernel_params(roles: Roles, kernel: Kernel, model: Model, given: set[st
 def has_label_first(model: Model, roles: Roles) -> bool:
     """Whether the model picks out a column by a number, as A[i,1] does, and not by a size, as A[i,n+1] does."""
     parts = [entity.declaration.definition for entity in model.entities.values() if entity.declaration.definition]
-    uses = [node for part in parts for node in part.walk() if isinstance(node, ast.Reference) and node.name == roles.features.name]
+    uses = [
+        node
+        for part in parts
+        for node in part.walk()
+        if isinstance(node, ast.Reference) and node.name == roles.features.name
+    ]
     return any(isinstance(use.subscripts[-1], ast.Constant) and use.subscripts[-1].value in (0, 1) for use in uses)
 
 
@@ -88,7 +104,9 @@ def _fill(param: Any, values: Array, model: Model, given: set[str]) -> None:
     if (domain := param.domain.get()).size != values.size:
         shape = " x ".join(map(str, values.shape))
         raise param.declaration.place.error(f"{param.name} has {domain.size} members, but the data for it is {shape}")
-    param.assign(ast.Reference(param.declaration.place, param.name, param.declaration.kind, [], ""), slice(None), values.ravel())
+    param.assign(
+        ast.Reference(param.declaration.place, param.name, param.declaration.kind, [], ""), slice(None), values.ravel()
+    )
     given.add(param.name)
 
 

@@ -53,15 +53,25 @@ def find_roles(model: Model) -> Roles:
     used = [entity for entity in _reached(model, rows) if entity.declaration.kind in (Kind.PARAM, Kind.SET)]
     params = [entity for entity in used if isinstance(entity, Param)]
     tables = [param for param in params if len(sets_of(param)) == 2 and not is_test_name(param.name)]
-    features = min((table for table in tables if not _is_square(table)), key=lambda table: bool(table.declaration.definition), default=None)
+    features = min(
+        (table for table in tables if not _is_square(table)),
+        key=lambda table: bool(table.declaration.definition),
+        default=None,
+    )
     kernel = next((table for table in tables if _is_square(table) and not table.declaration.definition), None)
 
     row_set = _spelling(sets_of(features or kernel)[0]) if features or kernel else None
     vectors = [param for param in params if param.declaration.arity == 1 and not is_test_name(param.name)]
-    # Labels that are computed from a column of the features are in that table. Those computed from other labels are final.
+    # Labels computed from a column of the features are in that table. Those recoded from other labels are final.
     vectors = [param for param in vectors if not (features and features.name in param.declaration.names)]
     vectors = [param for param in vectors if param.name[0] in "yY" or not param.declaration.definition]
-    vectors.sort(key=lambda param: (param.name[0] not in "yY", _spelling(sets_of(param)[0]) != row_set, not param.declaration.definition))
+    vectors.sort(
+        key=lambda param: (
+            param.name[0] not in "yY",
+            _spelling(sets_of(param)[0]) != row_set,
+            not param.declaration.definition,
+        )
+    )
 
     # The penalty multiplies the objective or bounds a variable, and is no size.
     sizes = {name for entity in model.entities.values() for node in sets_of(entity) for name in node.names}
@@ -70,6 +80,14 @@ def find_roles(model: Model) -> Roles:
     direct = {name for entity in [*bounded, *rows] for name in entity.declaration.names}
     scalars = [param for param in params if not param.declaration.arity and param.name not in sizes]
     named = [param for name in PENALTY_NAMES for param in scalars if param.name == name]
-    others = [param for param in scalars if param.name in direct and param.name.lower() not in ("sigma", "gamma", "degree")]
+    others = [
+        param for param in scalars if param.name in direct and param.name.lower() not in ("sigma", "gamma", "degree")
+    ]
     penalty = named[0] if named else others[0] if len(others) == 1 else None
-    return Roles(features, vectors[0] if vectors else None, kernel, penalty, [entity for entity in used if not entity.declaration.definition])
+    return Roles(
+        features,
+        vectors[0] if vectors else None,
+        kernel,
+        penalty,
+        [entity for entity in used if not entity.declaration.definition],
+    )

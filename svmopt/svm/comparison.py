@@ -22,7 +22,7 @@ class Comparison(Tabular):
     fits: list[Fit]
 
     def distance(self, fit: Fit) -> float:
-        """Between this fit's (w, gamma) and the reference's, relative to the larger; with a kernel, their decision values'."""
+        """From the reference, relative to the larger: in (w, gamma) or, with a kernel, in the decision values."""
         pair = self.fits[0], fit
         if any(one.classifier is None for one in pair):
             return nan
@@ -71,7 +71,12 @@ class Comparison(Tabular):
 
 
 def compare(
-    data: Dataset, solver: str = "auto", seed: int | None = 0, tol: float = 1e-4, kernel: KernelLike = "linear", **limits: Any
+    data: Dataset,
+    solver: str = "auto",
+    seed: int | None = 0,
+    tol: float = 1e-4,
+    kernel: KernelLike = "linear",
+    **limits: Any,
 ) -> Comparison:
     """Primal, dual and both SGD variants. A kernel has no primal, so there the dual meets the array route."""
     if not as_kernel(kernel).is_linear:

@@ -9,7 +9,9 @@ compiled = numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "
 
 
 @compiled
-def pairwise_ascent(K: Array, beta: Array, residual: Array, lower: Array, upper: Array, tolerance: float, budget: int) -> int:
+def pairwise_ascent(
+    K: Array, beta: Array, residual: Array, lower: Array, upper: Array, tolerance: float, budget: int
+) -> int:
     """SMO with second-order choice of the pair (Fan, Chen and Lin, 2005), on beta = lambda y.
 
     `residual` is y - K beta, and both are updated in place. Returns the number of steps.
@@ -63,7 +65,14 @@ def add_rows(total: Array, rows: Array, chosen: Array, weights: Array, first: in
 
 @compiled
 def coordinate_pass(
-    rows: tuple[Array, Array, Array], order: Array, y: Array, caps: Array, curvatures: Array, lambdas: Array, v: Array, stiffness: float
+    rows: tuple[Array, Array, Array],
+    order: Array,
+    y: Array,
+    caps: Array,
+    curvatures: Array,
+    lambdas: Array,
+    v: Array,
+    stiffness: float,
 ) -> None:
     """One exact step in each lambda of `order`, on CSR `rows`. v is (w, gamma), and follows along."""
     starts, columns, values = rows

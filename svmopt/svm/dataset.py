@@ -81,5 +81,7 @@ def as_rows(rows: Any, role: str) -> Any:
         if not -LARGEST_VALUE < part.min() <= part.max() < LARGEST_VALUE:
             i, j = np.argwhere(~(np.abs(dense(part)) < LARGEST_VALUE))[0]
             where = f"{role} row {block.start + i + 1}, feature {j + 1}"
-            raise InputError(f"{where} is {part[i, j]:g}, not a finite number below {LARGEST_VALUE:g}".replace("nan", "NaN"))
+            raise InputError(
+                f"{where} is {part[i, j]:g}, not a finite number below {LARGEST_VALUE:g}".replace("nan", "NaN")
+            )
     return rows

@@ -78,7 +78,7 @@ class Fit(Tabular):
 
     @cached_property
     def train(self) -> Score | None:
-        return self.classifier and Score(self.data.y, self.classifier.labels_of(self.decision))
+        return Score(self.data.y, self.classifier.labels_of(self.decision)) if self.classifier else None
 
     @cached_property
     def test(self) -> Score | None:

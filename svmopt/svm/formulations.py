@@ -61,7 +61,9 @@ def as_primal(fit: Fit, built: Any, solved: SolvedModel) -> Fit:
     if not fit.status.solved:
         return fit
     if is_dual(solved.extraction, fit.data):
-        raise InputError("this model is a dual: it has a variable for each row and no margin constraints; use the `dual` command")
+        raise InputError(
+            "this model is a dual: it has a variable for each row and no margin constraints; use the `dual` command"
+        )
     classifier, lambdas = read_primal(built, solved, fit.data)
     return replace(fit, classifier=classifier, lambdas=lambdas)
 
@@ -75,7 +77,9 @@ def as_dual(fit: Fit, solved: SolvedModel, kernel: Kernel | None, support_tolera
             "this model is no SVM dual, which is a QP with a variable for each row and no margin constraints. "
             "If it is a primal model, use the `primal` command"
         )
-    classifier, lambdas, rule, decision = read_dual(DualForm(solved.extraction, fit.data), solved.solution.point, kernel, support_tolerance)
+    classifier, lambdas, rule, decision = read_dual(
+        DualForm(solved.extraction, fit.data), solved.solution.point, kernel, support_tolerance
+    )
     return replace(fit, classifier=classifier, lambdas=lambdas, gamma_rule=rule, known_decision=decision)
 
 
@@ -114,7 +118,9 @@ def _solve(
 
     started, path = perf_counter(), model_path(form, model)
     built = build_model(path, data, kernel)
-    solved = solve_model(built, solver, Settings({name: str(value) for name, value in (options or {}).items()}, time_limit))
+    solved = solve_model(
+        built, solver, Settings({name: str(value) for name, value in (options or {}).items()}, time_limit)
+    )
     found = solved.solution
     fit = Fit(form, found.solver, found.status, data, None, found.objective, found.gap, found.iterations)
     return replace(fit, seconds=perf_counter() - started, message=found.message, details={"model": path}), built, solved

@@ -63,7 +63,10 @@ class Kernel:
         if self.name != "precomputed":
             return self.between(A, A)
         if A.shape[0] != A.shape[1]:
-            raise InputError(f"a precomputed kernel needs a column for each training row, but this one is {A.shape[0]} x {A.shape[1]}")
+            raise InputError(
+                f"a precomputed kernel needs a column for each training row, "
+                f"but this one is {A.shape[0]} x {A.shape[1]}"
+            )
         return self.between(A, np.arange(A.shape[0]))
 
     def _of_products(self, A: Any, B: Any) -> Array:
@@ -109,7 +112,9 @@ def _given_block(K: Any, rows: Array, columns: Array) -> Array:
 def _checked_block(function: Any, A: Any, B: Any) -> Array:
     block = np.array(dense(function(A, B)), float)
     if block.shape != (A.shape[0], B.shape[0]) or not np.isfinite(block).all():
-        raise InputError("a kernel function takes two matrices of rows, and returns the finite matrix of values between them")
+        raise InputError(
+            "a kernel function takes two matrices of rows, and returns the finite matrix of values between them"
+        )
     return block
 
 

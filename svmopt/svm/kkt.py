@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from svmopt.svm.dataset import dense
 from svmopt.svm.fit import Fit
 
 
@@ -17,6 +18,8 @@ def kkt_violations(fit: Fit) -> dict[str, float]:
         "lambda = nu inside the margin": np.max((1 - lambdas / data.nu) * (-excess).clip(min=0)),
     }
     if fit.w is not None:
-        terms = abs(data.A).T @ lambdas + np.abs(fit.w)
-        found["w = sum of lambda y A"] = np.max(np.abs(data.A.T @ (lambdas * data.y) - fit.w) / np.where(terms > 0, terms, 1))
+        terms = dense(abs(data.A).max(axis=0)).ravel() * lambdas.sum() + np.abs(fit.w)
+        found["w = sum of lambda y A"] = np.max(
+            np.abs(data.A.T @ (lambdas * data.y) - fit.w) / np.where(terms > 0, terms, 1)
+        )
     return {name: abs(float(value)) for name, value in found.items()}

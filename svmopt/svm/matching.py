@@ -47,7 +47,9 @@ def hyperplane_of(parts: Iterable[tuple[Array, Array]], A: Array) -> tuple[Array
         if np.abs((A - centre) @ fitted + rest.mean() - rest).max() > 1e-7 * np.abs(rest).max():
             return None
         w, gamma = w + fitted, gamma + rest.mean() - centre @ fitted
-    return w + 0.0, float(gamma)
+    # A feature that no support vector has is left with rounding error for its weight.
+    is_noise = (np.abs(w) < 1e-15 * np.abs(w).max()) & (np.abs(w) * np.abs(A).max(axis=0) < 1e-14)
+    return np.where(is_noise, 0.0, w) + 0.0, float(gamma)
 
 
 class KernelMatch(NamedTuple):

@@ -32,7 +32,9 @@ class PairFit(NamedTuple):
     solved: bool
 
 
-def train_pairs(X: Any, codes: Array, weights: Array, nu: float, kernel: Kernel, violation: float, **options: Any) -> list[PairFit]:
+def train_pairs(
+    X: Any, codes: Array, weights: Array, nu: float, kernel: Kernel, violation: float, **options: Any
+) -> list[PairFit]:
     """Classes are numbered from 0 in `codes`. Rows of weight 0 take no part."""
     members = [np.flatnonzero((codes == code) & (weights > 0)) for code in range(codes.max() + 1)]
     pairs, largest = list(combinations(range(len(members)), 2)), 2 * max(map(len, members))
@@ -52,7 +54,17 @@ def train_pairs(X: Any, codes: Array, weights: Array, nu: float, kernel: Kernel,
         tolerance = min(violation, 1e-10) if len(rows) <= _ALWAYS_EXACT else violation
         fit = train(data, "precomputed" if shared else kernel, weights=weights[rows], violation=tolerance, **options)
         assert fit.lambdas is not None and fit.gamma is not None
-        return PairFit(*pair, rows, fit.lambdas * data.y, fit.w, fit.gamma, fit.objective, fit.gap, fit.iterations, fit.status.solved)
+        return PairFit(
+            *pair,
+            rows,
+            fit.lambdas * data.y,
+            fit.w,
+            fit.gamma,
+            fit.objective,
+            fit.gap,
+            fit.iterations,
+            fit.status.solved,
+        )
 
     # Larger pairs use every core by themselves.
     with all_cores(len(pairs) > 3 and not shared and 100 < largest <= SMALL_ROWS) as parallel_map:

@@ -53,7 +53,9 @@ def right_hand_sides(extraction: Extraction, rows: Array) -> Array:
     return sides if np.all(np.isfinite(sides) & (sides != 0)) else np.where(np.isfinite(lower), 1.0, -1.0)
 
 
-def shared_columns(extraction: Extraction, rows: Array, divisors: Array, data: Dataset) -> Iterator[tuple[Array, Array]]:
+def shared_columns(
+    extraction: Extraction, rows: Array, divisors: Array, data: Dataset
+) -> Iterator[tuple[Array, Array]]:
     """Each variable's columns and its coefficients on `rows`, leaving out the slacks."""
     matrix = extraction.qp.matrix
     selected = matrix.select(np.isin(np.arange(matrix.shape[0]), rows))

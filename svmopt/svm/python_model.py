@@ -20,7 +20,7 @@ def build_python_model(path: Path, data: Dataset, kernel: Kernel) -> Any:
 
     read_bytes(path)
     offered: dict[str, Callable[[], Any]] = {
-        **{name: (lambda value=value: value) for name, value in data.extras.items()},  # type: ignore[misc]
+        **{name: (lambda value=value: value) for name, value in data.extras.items()},
         # Copies, so that a model which edits them doesn't change what its answer is scored on.
         "A": lambda: dense(data.A).copy(),
         "y": data.y.copy,
@@ -52,7 +52,9 @@ def _blaming(path: Path, action: Callable[[], Any]) -> Any:
     try:
         return action()
     except SyntaxError as error:
-        raise InputError(f"{error.filename}, line {error.lineno}: {error.msg}\n    {(error.text or '').strip()}") from None
+        raise InputError(
+            f"{error.filename}, line {error.lineno}: {error.msg}\n    {(error.text or '').strip()}"
+        ) from None
     except Exception as error:
         own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
         where, line = (f", line {own[-1].lineno}", f"\n    {own[-1].line}") if own else ("", "")

@@ -30,7 +30,9 @@ def held_out(y: Array, fraction: float, seed: int | None) -> Array:
 def fold_numbers(y: Array, folds: int, seed: int | None) -> Array:
     classes = _shuffled_classes(y, seed)
     if not 2 <= folds <= min(map(len, classes)):
-        raise InputError(f"the folds must be from 2 to the size of the smaller class, {min(map(len, classes))}, not {folds}")
+        raise InputError(
+            f"the folds must be from 2 to the size of the smaller class, {min(map(len, classes))}, not {folds}"
+        )
     numbers = np.empty(len(y), int)
     numbers[np.concatenate(classes)] = np.arange(len(y)) % folds
     return numbers

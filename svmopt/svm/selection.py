@@ -76,7 +76,11 @@ def sweep(
     base, nus = as_kernel(kernel), sorted({data.with_nu(nu).nu for nu in nus})
     if not nus or (sigmas is not None and base.name != "rbf"):
         raise InputError("sigma belongs to the rbf kernel" if nus else "the sweep needs at least one nu")
-    kernels = [base] if base.name != "rbf" else [replace(base, sigma=sigma) for sigma in sorted(set(sigmas or _default_sigmas(data)))]
+    kernels = (
+        [base]
+        if base.name != "rbf"
+        else [replace(base, sigma=sigma) for sigma in sorted(set(sigmas or _default_sigmas(data)))]
+    )
     numbers, training_only = fold_numbers(data.y, folds, seed), replace(data, A_test=None, y_test=None)
     settings = [(training_only, numbers == fold, one, nus, model) for one in kernels for fold in range(folds)]
     tasks = [delayed(_numbered_path)(number, *setting) for number, setting in enumerate(settings)]
@@ -96,7 +100,10 @@ def sweep(
         for j, nu in enumerate(nus)
     ]
     # Of equally accurate settings, the smoothest classifier is the safest.
-    best = max(trials, key=lambda trial: (trial.solved, round(np.nan_to_num(trial.accuracy), 12), -trial.nu, trial.kernel.sigma))
+    best = max(
+        trials,
+        key=lambda trial: (trial.solved, round(np.nan_to_num(trial.accuracy), 12), -trial.nu, trial.kernel.sigma),
+    )
     return Sweep(trials, best, _fit(data.with_nu(best.nu), best.kernel, model))
 
 
@@ -127,7 +134,9 @@ def _fit(data: Dataset, kernel: Kernel, model: PathLike | None, **options: Any) 
     return solve_either(data, model, kernel)
 
 
-def _path(data: Dataset, is_held: Array, kernel: Kernel, nus: list[float], model: PathLike | None) -> Iterator[tuple[float, float, bool]]:
+def _path(
+    data: Dataset, is_held: Array, kernel: Kernel, nus: list[float], model: PathLike | None
+) -> Iterator[tuple[float, float, bool]]:
     """One fold's accuracy and support vectors at each nu, each fit starting from the last."""
     A, A_held = data.A[~is_held], data.A[is_held]
     if kernel.name == "precomputed":
@@ -138,9 +147,11 @@ def _path(data: Dataset, is_held: Array, kernel: Kernel, nus: list[float], model
         A, A_held = standardized(A, *scaling), standardized(A_held, *scaling)
     if model is None and not kernel.is_linear and kernel.name != "precomputed" and data.m <= _LARGEST_SHARED_KERNEL:
         A, A_held, kernel = kernel.among(A).computed(), kernel.between(A_held, A).computed(), Kernel("precomputed")
-    extras = {name: value[~is_held] if np.shape(value)[:1] == (data.m,) else value for name, value in data.extras.items()}
+    extras = {
+        name: value[~is_held] if np.shape(value)[:1] == (data.m,) else value for name, value in data.extras.items()
+    }
     fold, fit = Dataset(A, data.y[~is_held], 1.0, A_held, data.y[is_held], extras), None
     for nu in nus:
         fit = _fit(fold.with_nu(nu), kernel, model, start=fit, tol=_FOLD_GAP)
-        support = np.nan if fit.lambdas is None else np.count_nonzero(fit.lambdas)
+        support = np.nan if fit.lambdas is None else float(np.count_nonzero(fit.lambdas))
         yield fit.test.accuracy if fit.test else np.nan, support, fit.status.solved

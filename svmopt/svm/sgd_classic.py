@@ -72,8 +72,10 @@ def fit_classic(data: Dataset, parameters: Classic, seed: int | None, optimum: f
     history = []
     for number, moment, (B, _, step_size) in kept:
         w = B[parameters.bias :]
-        objective = primal_objective(w @ w, Z @ B, data.nu)
-        history.append(Step(number * batch_size / data.m, moment, objective, relative_gap(objective, optimum), step_size))
+        objective = primal_objective(float(w @ w), Z @ B, data.nu)
+        history.append(
+            Step(number * batch_size / data.m, moment, objective, relative_gap(objective, optimum), step_size)
+        )
     classifier = Classifier(float(last.B[0]) if parameters.bias else 0.0, w, zero_is_positive=True)
     message = f"its objective is {history[-1].objective / optimum - 1:.1%} above the optimum, {optimum:.10g}"
     if count < parameters.iterations:

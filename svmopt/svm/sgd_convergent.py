@@ -46,7 +46,7 @@ def smooth(Z: Array, nu: float, v: Array, margins: Array, multipliers: Array, si
 def inverse_root(Z: Array, weights: Array) -> Array:
     """T with T T' the inverse of R + Z' diag(weights) Z."""
     matrix = np.diag(regularized(np.ones(Z.shape[1])))
-    for block in row_blocks(*Z.shape, entries=1 << 16):
+    for block in row_blocks(len(Z), Z.shape[1], 1 << 16):
         scaled = Z[block] * np.sqrt(weights[block])[:, None]
         matrix += scaled.T @ scaled
     np.fill_diagonal(matrix, matrix.diagonal() * (1 + 1e-13))
@@ -61,7 +61,9 @@ class Preconditioner:
         nearness /= nearness.max()
         nearness += 0.01 * nearness.mean()
         root = inverse_root(Z, sigma * nearness)
-        leverage = np.concatenate([np.square(Z[block] @ root) @ np.ones(len(root)) for block in row_blocks(*Z.shape, entries=1 << 16)])
+        leverage = np.concatenate(
+            [np.square(Z[block] @ root) @ np.ones(len(root)) for block in row_blocks(len(Z), Z.shape[1], 1 << 16)]
+        )
         self.inverse, self.sigma, self.age = root @ root.T, sigma, 0
         self.chances = nearness * leverage / (nearness @ leverage)
 
@@ -103,7 +105,9 @@ def epochs(Z: Array, nu: float, sigma: float, random: np.random.Generator) -> It
             metric = Preconditioner(Z, nu, at, sigma)
 
 
-def _epoch_step(Z: Array, nu: float, at: Smoothed, sigma: float, eta: float, metric: Preconditioner, draws: Array) -> Array:
+def _epoch_step(
+    Z: Array, nu: float, at: Smoothed, sigma: float, eta: float, metric: Preconditioner, draws: Array
+) -> Array:
     """One pass of variance-reduced steps from `at`. Averaging its second half damps what noise is left."""
     d, total, scaled = np.zeros(len(at.v)), np.zeros(len(at.v)), eta * metric.inverse
     weights = 1 / (metric.chances[draws] * draws.shape[1])

@@ -20,7 +20,9 @@ def _blas() -> Any:
 @contextmanager
 def all_cores(worthwhile: bool = True) -> Iterator[Map]:
     """A parallel `map`. It takes the threads that BLAS was allowed, and BLAS keeps to one meanwhile."""
-    threads = min((pool.num_threads for pool in _blas().lib_controllers), default=os.cpu_count() or 1) if worthwhile else 1
+    threads = (
+        min((pool.num_threads for pool in _blas().lib_controllers), default=os.cpu_count() or 1) if worthwhile else 1
+    )
     if threads == 1:
         yield map
         return

@@ -88,7 +88,7 @@ def solve(solver: Any, qp: QP, settings: Settings) -> Answer:
 def _pyomo_model(qp: QP) -> Any:
     import pyomo.environ as pyo
 
-    def finite(*bounds: float) -> tuple[float | None, ...]:
+    def finite(*bounds: Any) -> tuple[float | None, ...]:
         return tuple(float(bound) if math.isfinite(bound) else None for bound in bounds)
 
     def combination(columns: Any, values: Any) -> Any:

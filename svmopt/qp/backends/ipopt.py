@@ -87,7 +87,7 @@ def solve(qp: QP, settings: Settings) -> Answer:
 def run_in_process(functions: dict[str, Any], start: dict[str, Any], integer: list[bool], settings: Settings) -> Answer:
     """Minimise casadi's `functions` within the bounds, and from the point, that `start` gives."""
     casadi = load_casadi()
-    options = {name: typed(text) for name, text in with_defaults(settings).options.items()}
+    options: dict[str, Any] = {name: typed(text) for name, text in with_defaults(settings).options.items()}
     options = {"print_level": 0, "sb": "yes"} | options
     plugin, extras = "ipopt", {}
     if any(integer):

@@ -29,7 +29,7 @@ def cross_over(box: BoxQP, start: BoxPoint, rounds: int = 8) -> BoxPoint | None:
         released = ((at_lower & (slopes < -noise)) | (at_upper & (slopes > noise))) & (box.lower < box.upper)
         edge = ROUNDING * np.abs(a).max(initial=0)
         below, above = (a < box.lower + edge) & (a != box.lower), (a > box.upper - edge) & (a != box.upper)
-        wrong = np.count_nonzero(released | below | above)
+        wrong = int(np.count_nonzero(released | below | above))
         if not wrong:
             return BoxPoint(a, v) if settled else None
         if wrong > wrong_before + 2:

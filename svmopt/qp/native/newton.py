@@ -29,7 +29,7 @@ class NewtonSystem:
             factor = cholesky(normal, regularizer)
             if len(G) and (factor.diagonal() ** 2 / normal.diagonal()).min() < 1e-9:
                 # Squaring has cost some pivot most of its digits. QR is slower, but squares nothing.
-                factor = np.linalg.qr(np.hstack([half, np.diag(np.sqrt(regularizer))]).T, mode="r").T
+                factor = np.asarray(np.linalg.qr(np.hstack([half, np.diag(np.sqrt(regularizer))]).T, mode="r")).T
                 self._refinements = 3
             self._solve_normal = solver(factor)
         else:

@@ -20,9 +20,7 @@ class BoxResult(NamedTuple):
     iterations: int
 
 
-def solve_box(
-    box: BoxQP, settings: Settings, max_iterations: int = MAX_ITERATIONS, rough_gap: float = 0
-) -> BoxResult:
+def solve_box(box: BoxQP, settings: Settings, max_iterations: int = MAX_ITERATIONS, rough_gap: float = 0) -> BoxResult:
     """The exact optimum or, if `rough_gap` is given, the first interior point that is that near it."""
     conditioned = Conditioned(box)
     best, least_gap, status, iterations, stalled = None, np.inf, Status.LIMIT, 0, 0

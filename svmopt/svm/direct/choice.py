@@ -21,7 +21,9 @@ _LARGEST_FACTORIZATION = 5000
 SMALL_ROWS = 1500
 
 
-def train_task(task: Task, kernel: Kernel, violation: float | None = None, max_steps: float = inf) -> tuple[str, Trained]:
+def train_task(
+    task: Task, kernel: Kernel, violation: float | None = None, max_steps: float = inf
+) -> tuple[str, Trained]:
     """The first answer within `task.gap`, or else the best, and the name of its method.
 
     With a kernel, a `violation` stops the fit as LIBSVM's tolerance would, whatever the gap is by then.
@@ -56,7 +58,9 @@ def _linear(task: Task) -> Iterator[tuple[str, Trained]]:
     yield "native", task.judge_linear(lambdas, v[:-1], iterations)
 
 
-def _with_kernel(task: Task, kernel: Kernel, violation: float | None, max_steps: float) -> Iterator[tuple[str, Trained]]:
+def _with_kernel(
+    task: Task, kernel: Kernel, violation: float | None, max_steps: float
+) -> Iterator[tuple[str, Trained]]:
     m = len(task.y)
     # On a badly conditioned kernel SMO crawls. It gets about the time that factorizations would take.
     budget = 100 * m + m**3 / 2000 if m <= _LARGEST_FACTORIZATION else 10_000 * m

@@ -46,7 +46,6 @@ class RowCache:
         return total
 
 
-
 class Decomposition:
     """Maximises the dual in beta = lambda y. `residual` is its gradient, y - K beta."""
 
@@ -69,7 +68,7 @@ class Decomposition:
         return self._task.y - self.residual
 
     def run(self, tolerance: float, budget: float) -> bool:
-        """Until no pair of rows violates the KKT conditions by more than `tolerance`. False if `budget` steps end first."""
+        """Until the KKT conditions hold to within `tolerance`. False if `budget` steps end first."""
         while self.steps < budget and self._violation(slice(None)) > tolerance:
             before = self.steps
             if self._whole is None:
@@ -77,7 +76,9 @@ class Decomposition:
             else:
                 self._task.progress(f"{self.steps:,} steps")
                 limit = int(min(budget - self.steps, 200_000))
-                self.steps += compiled.pairwise_ascent(self._whole, self.beta, self.residual, self._lower, self._upper, tolerance, limit)
+                self.steps += compiled.pairwise_ascent(
+                    self._whole, self.beta, self.residual, self._lower, self._upper, tolerance, limit
+                )
             if self.steps == before:
                 break
         return self._violation(slice(None)) <= tolerance
@@ -85,7 +86,9 @@ class Decomposition:
     def _extremes(self, rows: Array | slice) -> tuple[Array, Array]:
         """The residuals of the rows that can rise, and of those that can fall."""
         beta, residual = self.beta[rows], self.residual[rows]
-        return np.where(beta < self._upper[rows], residual, -np.inf), np.where(beta > self._lower[rows], residual, np.inf)
+        return np.where(beta < self._upper[rows], residual, -np.inf), np.where(
+            beta > self._lower[rows], residual, np.inf
+        )
 
     def _violation(self, rows: Array | slice) -> float:
         rising, falling = self._extremes(rows)
@@ -113,7 +116,9 @@ class Decomposition:
             beta, lower, upper = self.beta[rows], self._lower[rows], self._upper[rows]
             local_tolerance = max(0.9 * tolerance, 0.1 * (top - bottom) * (len(chosen) < len(active)))
             K = cache.matrix.take(chosen, chosen).computed()
-            steps = compiled.pairwise_ascent(K, beta, self.residual[rows], lower, upper, local_tolerance, 100 * len(rows))
+            steps = compiled.pairwise_ascent(
+                K, beta, self.residual[rows], lower, upper, local_tolerance, 100 * len(rows)
+            )
             self.steps += steps
             change, is_free = beta - self.beta[rows], (lower < beta) & (beta < upper)
             moved = np.flatnonzero(change)
@@ -129,7 +134,9 @@ class Decomposition:
         moved = np.flatnonzero(self.beta != beta_then)
         for block in row_blocks(len(rows), len(moved), 1 << 27) if len(moved) else ():
             self._task.progress("checking the rows that were set aside")
-            self.residual[rows[block]] -= self._matrix.take(rows[block], moved).times((self.beta - beta_then)[moved], self._map)
+            self.residual[rows[block]] -= self._matrix.take(rows[block], moved).times(
+                (self.beta - beta_then)[moved], self._map
+            )
 
 
 def _working_set(rising: Array, falling: Array, recent: Array) -> Array:

@@ -28,8 +28,8 @@ def train_tall(task: Task) -> Trained:
         task.progress(f"solving exactly on {len(near):,} rows")
         # Each class's rows inside the margin stand in as one heavy row at their mean. That can only lower
         # the optimum, and leaves it unchanged if they all stay inside.
-        groups = [(label, caps * (is_inside & (y == label))) for label in (-1.0, 1.0)]
-        groups = [(label, weights, weights.sum()) for label, weights in groups if weights.any()]
+        classes = [(label, caps * (is_inside & (y == label))) for label in (-1.0, 1.0)]
+        groups = [(label, weights, weights.sum()) for label, weights in classes if weights.any()]
         rows = np.vstack([A[near] - centre, *(weighted_sum(A, weights, centre) / mass for _, weights, mass in groups)])
         labels, masses = [group[0] for group in groups], [group[2] for group in groups]
         (a, v), spent = solve_rows(rows, np.append(y[near], labels), np.append(caps[near], masses))

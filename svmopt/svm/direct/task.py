@@ -42,13 +42,15 @@ class Task:
     def judge_linear(self, lambdas: Array, w: Array | None, iterations: int) -> Trained:
         own_w = weights_of(self.A, balanced(lambdas, self.y) * self.y)
         w = own_w if w is None else w
-        return self._judge(lambdas, w, np.asarray(self.A @ w), w @ w, own_w @ own_w, iterations)
+        return self._judge(lambdas, w, np.asarray(self.A @ w), float(w @ w), float(own_w @ own_w), iterations)
 
     def judge_kernel(self, lambdas: Array, scores: Array, iterations: int) -> Trained:
         squared_norm = (lambdas * self.y) @ scores
         return self._judge(lambdas, None, scores, squared_norm, squared_norm, iterations)
 
-    def _judge(self, lambdas: Array, w: Array | None, scores: Array, primal_norm: float, dual_norm: float, iterations: int) -> Trained:
+    def _judge(
+        self, lambdas: Array, w: Array | None, scores: Array, primal_norm: float, dual_norm: float, iterations: int
+    ) -> Trained:
         intercept = recover_intercept(scores, self.y, lambdas, self.caps, SUPPORT_TOLERANCE)
         upper = primal_objective(primal_norm, self.y * (scores + intercept.gamma), self.caps)
         lower = dual_objective(balanced(lambdas, self.y), dual_norm)
