@@ -39,6 +39,10 @@ def check_output(path: PathLike, inputs: Iterable[PathLike]) -> None:
         raise InputError(f"{path} is an input of this command; choose another name for the output")
 
 
+def scratch_name(target: Path) -> Path:
+    return target.with_name(f".{os.getpid()}-{target.name}")
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """A scratch path to write, which takes the place of `path` only once it is whole."""
@@ -46,7 +50,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
         yield Path(path)
         return
     target = Path(path).resolve()
-    scratch = target.with_name(f".{os.getpid()}-{target.name}")
+    scratch = scratch_name(target)
     try:
         yield scratch
         if target.exists():

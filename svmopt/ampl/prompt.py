@@ -46,6 +46,7 @@ def interact(session: Session) -> int:
             if is_complete(text):
                 typed, text = text, ""
                 session.run(Source("input", typed))
+                session.streams.discard_earlier_files()
         except InputError as error:
             print(error, file=sys.stderr)
         except KeyboardInterrupt:

@@ -219,6 +219,7 @@ class Session:
 
     def close(self) -> None:
         self.streams.close(keep_log=False)
+        self.streams.discard_earlier_files()
 
 
 def run_script(sources: list[Source], session: Session, as_data: bool = False) -> int:
@@ -229,6 +230,9 @@ def run_script(sources: list[Source], session: Session, as_data: bool = False) -
             session.run(source, in_data=as_data or source.name.lower().endswith(".dat"))
     except Quit as stop:
         return stop.code
+    except KeyboardInterrupt:
+        session.streams.restore_earlier_files()
+        raise
     finally:
         session.close()
     return 0

@@ -20,6 +20,7 @@ from svmopt.ampl.sums import listed_values
 from svmopt.ampl.syntax import Kind, Node
 from svmopt.ampl.unknowns import Objective, Row
 from svmopt.dat.values import format_item
+from svmopt.files import replacing
 
 Output = Iterable[str] | None
 ACTIONS: dict[str, Callable[[Any, Simple, Scope], Output]] = {}
@@ -238,7 +239,8 @@ def _write(session: Any, command: Simple, scope: Scope) -> Output:
     target = text_of(command.items[0], scope) if command.items else scope.model.option("outopt")
     if (ending := {"b": "nl", "g": "nl", "m": "mps"}.get(target[:1])) is None or len(target) < 2:
         raise command.error("write takes g, b or m followed by a file's stem, as in `write gmodel;`")
-    Built(scope.model).pyomo.write(str(session.streams.writable(session.path(f"{target[1:]}.{ending}"))))
+    with replacing(session.streams.writable(session.path(f"{target[1:]}.{ending}"))) as scratch:
+        Built(scope.model).pyomo.write(str(scratch))
     return None
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import PureWindowsPath
 from time import perf_counter, process_time
+from typing import Any
 
 import numpy as np
 
@@ -47,27 +48,32 @@ class Solver:
             self._reached[asked] = found or "auto"
         return self._reached[asked]
 
+    def _solved(self, problem: Any, asked: str) -> SolvedModel:
+        """A script's own choice of solver gives way to auto when it can't do the job. That of --solver does not."""
+        name = self._reachable(asked)
+        may_give_way = name != "auto" and not self.forced
+        options = "" if name == "auto" else self._model.option(f"{_short_name(asked)}_options")
+        words = re.split(r"[\s=]+", options.strip())
+        try:
+            solved = solve_model(problem, name, Settings(dict(zip(words[::2], words[1::2]))))
+            if may_give_way and solved.solution.status in (Status.FAILED, Status.UNCERTIFIED):
+                raise InputError(solve_line(name, solved.solution.status, np.nan, solved.solution.message))
+        except InputError as error:
+            if not may_give_way:
+                raise
+            # AMPL's drivers take models and options that the bare solvers, or their free licences, don't.
+            self._note(f"{error}; so svmopt chooses a solver and its options")
+            self._reached[asked], name, solved = "auto", "auto", solve_model(problem)
+        wants_local = solved.solution.status is Status.NONCONVEX and _short_name(asked) in _LOCAL_SOLVERS
+        if wants_local and solvers.is_reachable("ipopt"):
+            return solve_locally(problem, "auto" if name in solvers.BUILT_IN else name, Settings())
+        return solved
+
     def solve(self) -> str:
         """Solve the current problem, store its values, and return the solver's message."""
         model, built = self._model, Built(self._model)
-        asked = self.forced or model.option("solver").strip()
-        name, started = self._reachable(asked), (perf_counter(), process_time())
-        words = [] if name == "auto" else re.split(r"[\s=]+", model.option(f"{_short_name(asked)}_options").strip())
-        settings = Settings(dict(zip(words[::2], words[1::2])))
-        try:
-            solved = solve_model(built.pyomo, name, settings)
-        except InputError as error:
-            if name == "auto" or self.forced:
-                raise
-            # AMPL's drivers take models and options that the bare solvers don't.
-            self._note(f"{error}; so svmopt chooses a solver and its options")
-            solved = solve_model(built.pyomo)
-        if (
-            solved.solution.status is Status.NONCONVEX
-            and _short_name(asked) in _LOCAL_SOLVERS
-            and solvers.is_reachable("ipopt")
-        ):
-            solved = solve_locally(built.pyomo, name if name not in solvers.BUILT_IN else "auto", Settings())
+        started = perf_counter(), process_time()
+        solved = self._solved(built.pyomo, self.forced or model.option("solver").strip())
         solution = solved.solution
         if solution.point is not None:
             self._store(built, solved)
@@ -76,7 +82,9 @@ class Solver:
         message = solve_line(
             solution.solver, solution.status, solution.objective if built.objective else np.nan, solution.message
         )
-        message += f"\n{solution.iterations} iterations" + f"; duality gap {solution.gap:.1e}" * (solution.gap >= 0)
+        details = [f"{solution.iterations} iterations"] * (solution.iterations > 0)
+        details += [f"duality gap {solution.gap:.1e}"] * (solution.gap >= 0)
+        message = "\n".join(filter(None, [message, "; ".join(details)]))
         word, code = _RESULTS.get(solution.status, ("failure", 500))
         outcome: dict[str, Scalar] = {
             "solve_result": word,

@@ -1,5 +1,6 @@
 """The files that a script reads and writes, and its standard output."""
 
+import os
 import re
 import shutil
 import sys
@@ -11,6 +12,7 @@ from typing import TextIO
 from svmopt.dat.source import QUOTED, Place, Source, unquote
 from svmopt.dat.values import Scalar, parse_item
 from svmopt.errors import InputError
+from svmopt.files import scratch_name
 
 _ITEM = re.compile(rf"""#[^\n]*|{QUOTED.pattern}|[^\s,;#\x1a]+""")
 
@@ -22,6 +24,7 @@ class Streams:
         self._output, self._scratch = output, scratch
         self._copies: dict[Path, Path] = {}
         self._written: dict[Path, TextIO] = {}
+        self._set_aside: dict[Path, Path] = {}
         self._read: dict[Path | None, Source] = {}
         self.log: TextIO | None = None
 
@@ -47,11 +50,31 @@ class Streams:
         texts, target = list(texts), self.writable(path)
         try:
             if target not in self._written:
-                self._written[target] = target.open("a" if append else "w", encoding="utf-8", errors="backslashreplace")
+                self._written[target] = self._open(target, append)
             self._written[target].writelines(texts)
             self._written[target].flush()
         except OSError as error:
+            self.restore_earlier_files()
             raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+    def _open(self, target: Path, append: bool) -> TextIO:
+        """Output appears as it is written, as in AMPL, so the file that it replaces is set aside until the end."""
+        if not append and target not in self._set_aside and target.is_file() and os.access(target, os.W_OK):
+            aside = self._set_aside[target] = target.replace(scratch_name(target))
+            target.touch()
+            shutil.copymode(aside, target)
+        return target.open("a" if append else "w", encoding="utf-8", errors="backslashreplace")
+
+    def restore_earlier_files(self) -> None:
+        self.close(keep_log=False)
+        self.log = None
+        while self._set_aside:
+            target, aside = self._set_aside.popitem()
+            aside.replace(target)
+
+    def discard_earlier_files(self) -> None:
+        while self._set_aside:
+            self._set_aside.popitem()[1].unlink()
 
     def log_to(self, path: Path | None) -> None:
         if path is not None:

@@ -20,7 +20,8 @@ def describe(fit: Fit, show: Collection[str] = ()) -> str:
         return lines[0] + "\n"
     counted = "epochs" if fit.method == "sgd" else "iterations"
     gap = f"; duality gap {fit.gap:.1e}" if isfinite(fit.gap) else ""
-    lines.append(f"{fit.iterations} {counted} in {fit.seconds:.3f} s{gap}; nu = {fit.data.nu:g}\n")
+    work = f"{fit.iterations} {counted} in " if fit.iterations else ""
+    lines.append(f"{work}{fit.seconds:.3f} s{gap}; nu = {fit.data.nu:g}\n")
     if fit.w is None:
         lines.append(f"kernel = {fit.classifier.kernel}, with {fit.classifier.support.shape[0]} support vectors\n")
     elif len(fit.w) <= _LONGEST_W:
