@@ -1,8 +1,9 @@
-"""Names for the array types, and the one way that large arrays are cut into blocks."""
+"""The array type, and small operations on arrays that several packages need."""
 
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -12,3 +13,12 @@ def row_blocks(rows: int, row_length: int, entries: int = 1 << 18) -> Iterator[s
     """Slices of about `entries` numbers each, so that temporaries stay small and in cache."""
     step = max(1, entries // max(1, row_length))
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+def multiple(block: Array, pattern: Array) -> float | None:
+    """The c for which block = c pattern, if there is one."""
+    if block.shape != pattern.shape or not pattern.any():
+        return None
+    largest = np.argmax(np.abs(pattern))
+    ratio = float(block.flat[largest] / pattern.flat[largest])
+    return ratio if np.all(np.abs(block - ratio * pattern) <= 1e-12 * np.abs(block)) else None

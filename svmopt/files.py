@@ -24,7 +24,9 @@ def read_bytes(path: PathLike) -> bytes:
 
 def read_text(path: PathLike) -> str:
     """The file's text, with every line ending in a plain newline."""
-    text = from_bytes(read_bytes(path), threshold=100, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    readings = from_bytes(read_bytes(path), threshold=100, cp_isolation=["utf_8", "utf_16", "cp1252"])
+    # Text that is valid UTF-8 is UTF-8, even where its mathematical symbols score worse than mojibake.
+    text = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
     if text is None:
         raise InputError(f"{path} is not a text file in UTF-8, UTF-16 or Windows-1252")
     return str(text).replace("\r\n", "\n").replace("\r", "\n")

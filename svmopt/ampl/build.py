@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pyomo.core as pyo
 
+from svmopt import limits
 from svmopt.ampl.coefficients import Coefficients, Linear, coefficients_of
 from svmopt.ampl.model import Model
 from svmopt.ampl.nonlinear import Translator
@@ -28,6 +29,11 @@ class Built:
         self.rows: list[tuple[Constraint, Array, list[Any]]] = []
         self.objective: tuple[Objective, int] | None = None
         self._translator = Translator(self._member, self._linear_sum)
+        for entity in filter(model.problem.may_hold, [*model.of_type(Variable), *model.of_type(Constraint)]):
+            if not entity.formula() and (size := entity.domain.get().size) > limits.PROBLEM_MEMBERS:
+                raise entity.declaration.place.error(
+                    f"{entity.name} has {size:,} members, past the limit of {limits.PROBLEM_MEMBERS:,} for solving"
+                )
         for variable in model.of_type(Variable):
             if model.problem.may_hold(variable) and not variable.formula():
                 self._offset(variable)

@@ -8,6 +8,7 @@ from functools import reduce
 from operator import mul
 from typing import Any
 
+import numpy as np
 import pyomo.core as pyo
 
 from svmopt.ampl import syntax as ast
@@ -17,46 +18,35 @@ from svmopt.ampl.sets import extend
 from svmopt.ampl.sums import pieces_of, piecewise_value
 from svmopt.ampl.syntax import Node
 from svmopt.ampl.terms import without_abs
-from svmopt.modeling.polynomial import NotQuadratic
+from svmopt.arrays import multiple
+from svmopt.modeling.forms import Maximum, larger, positive_part
+from svmopt.modeling.polynomial import NotQuadratic, Reader
+from svmopt.qp.sparse import sum_by
 
-_SMOOTH = (
-    "exp",
-    "log",
-    "log10",
-    "sqrt",
-    "sin",
-    "cos",
-    "tan",
-    "sinh",
-    "cosh",
-    "tanh",
-    "asin",
-    "acos",
-    "atan",
-    "asinh",
-    "acosh",
-    "atanh",
-)
-
-
-def _positive_part(z: Any) -> Any:
-    return (z + abs(z)) * 0.5
-
-
-def _larger(a: Any, b: Any) -> Any:
-    if isinstance(a, float):
-        return max(a, b) if isinstance(b, float) else a + _positive_part(b - a)
-    return b + _positive_part(a - b)
+_TRIGONOMETRIC = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
+_SMOOTH = ("exp", "log", "log10", "sqrt", *_TRIGONOMETRIC, *(f"a{name}" for name in _TRIGONOMETRIC))
 
 
 def _extreme(operator: str, items: list[Any], node: Node) -> Any:
     if not items:
         raise node.error(f"this {operator} runs over no members")
-    while len(items) > 1:
-        # Pairing off keeps the expression shallow.
-        pairs = [(items[k], items[k + 1]) for k in range(0, len(items) - 1, 2)]
-        items = [_larger(a, b) if operator == "max" else -_larger(-a, -b) for a, b in pairs] + items[2 * len(pairs) :]
-    return items[0]
+    items = items if operator == "max" else [-item for item in items]
+    kinks = [part for part in node.walk() if isinstance(part, ast.Call | ast.Reduction) and part.has_variables]
+    # A plain pair stays a hinge, in which a primal's margin constraints can be seen.
+    largest = larger(*items) if len(items) == 2 and len(kinks) == 1 else Maximum(None, items)
+    return largest if operator == "max" else -largest
+
+
+def _ratio(first: Any, second: Any) -> float | None:
+    """The c for which first = c second, if both are linear and there is one."""
+    reader = Reader([])
+    try:
+        parts = [reader.read(first), reader.read(second)]
+    except NotQuadratic:
+        return None
+    if reader.kinks or any(part.degree == 2 for part in parts):
+        return None
+    return multiple(*(np.append(sum_by(*part.linear_terms(), len(reader.variables)), part.constant) for part in parts))
 
 
 class Translator:
@@ -97,7 +87,7 @@ class Translator:
                 is_square = isinstance(exponent, float) and exponent == 2
                 return self.translate(without_abs(node.left) if is_square else node.left, scope) ** exponent
             case ast.Binary(operator="less"):
-                return _positive_part(self.translate(node.left, scope) - self.translate(node.right, scope))
+                return positive_part(self.translate(node.left, scope) - self.translate(node.right, scope))
             case ast.IteratedSum():
                 try:
                     return self._linear(node, scope)
@@ -119,9 +109,7 @@ class Translator:
                 slope, breakpoints, rises = pieces = pieces_of(node, scope)
                 x, zero = self.translate(node.argument, scope), piecewise_value(pieces, number(node.zero, scope))
                 kinks = [
-                    rise * _positive_part(x - point)
-                    for point, rise in zip(breakpoints.tolist(), rises.tolist())
-                    if rise
+                    rise * positive_part(x - point) for point, rise in zip(breakpoints.tolist(), rises.tolist()) if rise
                 ]
                 return pyo.quicksum([slope * x, *kinks, -zero])
         raise node.error(
@@ -139,5 +127,10 @@ class Translator:
             raise condition.error(
                 "a condition on variables must be a single comparison; svmopt does not support constraint programming"
             )
-        test = RELATIONS[condition.operators[0]](*(self.translate(side, scope) for side in condition.operands))
-        return pyo.Expr_if(test, self.translate(node.then, scope), self.translate(node.otherwise, scope))
+        relation, (left, right) = condition.operators[0], (self.translate(side, scope) for side in condition.operands)
+        then, otherwise = self.translate(node.then, scope), self.translate(node.otherwise, scope)
+        # Linear branches that meet where the condition turns, as a hinge's do, make a kink and not a jump.
+        lead = right - left if "<" in relation else left - right
+        if relation != "=" and (ratio := _ratio(then - otherwise, lead)) is not None:
+            return otherwise + ratio * positive_part(lead)
+        return pyo.Expr_if(RELATIONS[relation](left, right), then, otherwise)

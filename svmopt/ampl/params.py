@@ -115,18 +115,10 @@ class Param(Entity):
 
     def formula(self) -> Node | None:
         self.given.signal.read()
-        is_random = self._rule and any(
-            isinstance(node, ast.Call) and node.function[0].isupper() for node in self._rule.walk()
-        )
-        return (
-            self._rule
-            if self.is_plain
-            and self.given.is_pristine
-            and self._rule
-            and not is_random
-            and not self._rule.has_variables
-            else None
-        )
+        rule = self._rule
+        if rule is None or rule.has_variables or not (self.is_plain and self.given.is_pristine):
+            return None
+        return None if any(isinstance(node, ast.Call) and node.is_random for node in rule.walk()) else rule
 
     def _table(self) -> Array:
         if self._is_recursive and self.given.default is None:

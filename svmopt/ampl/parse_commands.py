@@ -8,7 +8,7 @@ from svmopt.ampl import syntax as ast
 from svmopt.ampl.commands import Command
 from svmopt.ampl.lexer import NAME, UNSUPPORTED, Lexer
 from svmopt.ampl.parse_declarations import KEYWORDS, entity_list, parse_declaration
-from svmopt.ampl.parse_expressions import ExpressionParser, Item, Level
+from svmopt.ampl.parse_expressions import ExpressionParser, Item, Level, Undeclared
 from svmopt.ampl.syntax import Declaration, Kind, Node
 from svmopt.dat.source import QUOTED, Place, Scanner
 from svmopt.errors import did_you_mean
@@ -50,11 +50,16 @@ class CommandParser:
     """`declare` is called as soon as a declaration is read, even inside a loop, so that its name can be used."""
 
     def __init__(
-        self, scanner: Scanner, declarations: Mapping[str, Declaration], declare: Callable[[cmd.Declare], None]
+        self,
+        scanner: Scanner,
+        declarations: Mapping[str, Declaration],
+        declare: Callable[[cmd.Declare], None],
+        undeclared: Undeclared,
     ) -> None:
         self.lexer = Lexer(scanner)
-        self._parser, self._declare = ExpressionParser(self.lexer, declarations), declare
+        self._parser, self._declare = ExpressionParser(self.lexer, declarations, undeclared), declare
         self._loops: list[str] = []
+        self._reset_in_loop: Place | None = None
 
     def statement(self) -> list[Command]:
         """One statement, which may be empty or a block in braces."""
@@ -78,6 +83,8 @@ class CommandParser:
                 return self._declaration(lexer.place, replaces=True)
             if verb == "problem" and self._declares_a_problem():
                 return self._finish_declaration(Kind.PROBLEM, place, verb, replaces=False)
+            if verb == "reset" and lexer.token == ";" and self._loops:
+                self._reset_in_loop = place
             command = self._simple(verb, place)
             if not (verb == "data" and isinstance(command, cmd.Simple) and command.items):
                 self._end()
@@ -122,6 +129,11 @@ class CommandParser:
         return self._finish_declaration(Kind.CONSTRAINT, place, "", replaces)
 
     def _finish_declaration(self, kind: Kind, place: Place, keyword: str, replaces: bool) -> list[Command]:
+        if self._reset_in_loop:
+            raise self._reset_in_loop.error(
+                "a loop's declarations are read once, before it runs, so this reset would delete them; "
+                "use `reset data;`, or put the loop's body in a file and run that with `commands`"
+            )
         declaration = parse_declaration(self._parser, kind, place, keyword)
         self._end()
         self._declare(cmd.Declare(declaration.place, declaration, replaces))
@@ -274,6 +286,7 @@ class CommandParser:
             return parse()
         finally:
             self._loops.pop()
+            self._reset_in_loop = None
 
     def _for(self, place: Place) -> Command:
         label = "" if self.lexer.token == "{" else self.lexer.name()

@@ -19,6 +19,8 @@ from svmopt.dat.values import parse_item
 from svmopt.errors import did_you_mean
 
 Item = TypeVar("Item")
+# What becomes of a command's target, given with this many subscripts, that was never declared.
+Undeclared = Callable[[str, int, Place], Declaration]
 
 
 class Level(IntEnum):
@@ -46,8 +48,8 @@ _ONLY_KEYWORDS = ("then", "else", "by", "in", "within", "default", "and", "or", 
 
 
 class ExpressionParser:
-    def __init__(self, lexer: Lexer, declarations: Mapping[str, Declaration]) -> None:
-        self.lexer, self.declarations = lexer, declarations
+    def __init__(self, lexer: Lexer, declarations: Mapping[str, Declaration], undeclared: Undeclared) -> None:
+        self.lexer, self.declarations, self._undeclared = lexer, declarations, undeclared
         self.dummies: list[str] = []
         self._unnamed = 0
 
@@ -195,12 +197,11 @@ class ExpressionParser:
         """An entity with its subscripts. With `whole`, an indexed one may also stand without any."""
         lexer, place = self.lexer, self.lexer.place
         name = lexer.name()
-        if name not in self.declarations:
-            raise place.error(f"{name} is not defined{did_you_mean(name, list(self.declarations))}")
-        declaration, subscripts = self.declarations[name], []
+        subscripts = []
         if lexer.accept("["):
             subscripts = self.listed(self.expression)
             lexer.expect("]")
+        declaration = self.declarations.get(name) or self._undeclared(name, len(subscripts), place)
         if len(subscripts) != declaration.arity and (subscripts or not whole):
             raise place.error(
                 f"{name} takes {declaration.arity} subscript{'s' * (declaration.arity != 1)}, not {len(subscripts)}"

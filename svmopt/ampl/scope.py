@@ -127,8 +127,9 @@ def in_chunks(compute: Callable[[Scope], Value], scope: Scope, node: Node) -> Va
     result: Any = None
     for where, piece in scope.pieces(len(scope.shape), entries):
         part = as_array(0.0 if piece.is_dead else in_chunks(compute, piece, node))
-        shape = list(np.broadcast_shapes(part.shape, (1,) * len(scope.shape), () if result is None else result.shape))
+        shape = [1] * (len(scope.shape) - part.ndim) + list(part.shape)
         shape[-len(where)] = scope.shape[-len(where)]
+        shape = shape if result is None else list(map(max, shape, result.shape))
         if prod(shape) > limits.TABLE_ENTRIES:
             raise node.error(f"this has {prod(shape):,} values, past the limit of {limits.TABLE_ENTRIES:,}")
         kind = part.dtype if result is None else np.result_type(part, result)

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TextIO
@@ -19,12 +20,13 @@ from svmopt.ampl.evaluate import truth
 from svmopt.ampl.model import Model
 from svmopt.ampl.parse_commands import CommandParser
 from svmopt.ampl.scope import Scope
-from svmopt.ampl.sets import extend, too_many
+from svmopt.ampl.sets import extend, listable
 from svmopt.ampl.simple_commands import ACTIONS, Quit, set_options, text_of
 from svmopt.ampl.streams import Streams
+from svmopt.ampl.syntax import Declaration
 from svmopt.dat.grammar import KEYWORD, DataParser
 from svmopt.dat.source import Place, Scanner, Source, SourceError, local_path
-from svmopt.errors import InputError
+from svmopt.errors import InputError, did_you_mean
 
 _DATA_FOR = re.compile(r"(?:param|set|var)\b\s*(\w*)")
 _STACK_DEPTH = 5000
@@ -63,6 +65,9 @@ class Session:
     def data_arity(self, name: str, place: Place) -> int | None:
         return self.model.data_arity(name, place)
 
+    def undeclared(self, name: str, arity: int, place: Place) -> Declaration:
+        raise place.error(f"{name} is not defined{did_you_mean(name, list(self.model.declarations))}")
+
     def add_data(self, assignment: Any) -> None:
         self.model.add_data(assignment)
 
@@ -88,7 +93,7 @@ class Session:
         outer = self.scanner
         self.scanner = scanner = Scanner(source, self.find)
         self.in_data = self.in_data or in_data
-        parser = CommandParser(scanner, self.model.declarations, self._declare)
+        parser = CommandParser(scanner, self.model.declarations, self._declare, self.undeclared)
         try:
             with np.errstate(all="ignore"):
                 while self._has_more(scanner):
@@ -175,17 +180,21 @@ class Session:
             case cmd.Simple(verb="read"):
                 ACTIONS["read"](self, command, scope)
             case cmd.Simple() | cmd.Display():
-                points = (
-                    self._points(command.indexing, extend(scope, command.indexing)) if command.indexing else [scope]
-                )
-                for point in points:
-                    texts = (
-                        display(command, point)
-                        if isinstance(command, cmd.Display)
-                        else ACTIONS[command.verb](self, command, point)
-                    )
-                    self._emit(texts or [], command.redirection, point)
+                self._act(command, scope)
         return None
+
+    def _act(self, command: cmd.Simple | cmd.Display, scope: Scope) -> None:
+        indexing, redirection = command.indexing, command.redirection
+        # print and printf run their own indexing in bulk, unless each member has a file of its own.
+        if indexing and (isinstance(command, cmd.Display) or (redirection and redirection.dummies & {*indexing.key})):
+            single = copy(command)
+            single.indexing = None
+            for point in listable(extend(scope, indexing), indexing).points(indexing.key):
+                self._act(single, point)
+        elif isinstance(command, cmd.Display):
+            self._emit(display(command, scope), redirection, scope)
+        else:
+            self._emit(ACTIONS[command.verb](self, command, scope) or [], redirection, scope)
 
     def _emit(self, texts: Iterable[str], redirection: cmd.Redirection | None, scope: Scope) -> None:
         if redirection is None or (name := text_of(redirection.file, scope)) in ("-", "/dev/stdout"):
@@ -194,16 +203,10 @@ class Session:
             raise redirection.error("only read takes its input from a file")
         return self.streams.write(texts, self.path(name), append=redirection.mode == ">>")
 
-    @staticmethod
-    def _points(indexing: Any, inner: Scope) -> Iterable[Scope]:
-        if inner.count() > limits.SET_MEMBERS:
-            raise too_many(inner.count(), indexing)
-        return inner.points(indexing.key)
-
     def _for(self, loop: cmd.For, scope: Scope) -> None:
         inner = extend(scope, loop.indexing)
         if not run_in_bulk(loop, inner):
-            for point in self._points(loop.indexing, inner):
+            for point in listable(inner, loop.indexing).points(loop.indexing.key):
                 if not self._pass(loop, point):
                     break
 

@@ -149,10 +149,8 @@ def _combined(operator: str, left: Any, right: Any, node: Node) -> Any:
 def _reduction(node: ast.SetReduction, scope: Scope) -> Any:
     if node.body is None:
         return index_set(node.indexing, scope)
-    inner = extend(scope, node.indexing)
+    inner = listable(extend(scope, node.indexing), node.indexing)
     if node.operator == "setof":
-        if inner.count() > limits.SET_MEMBERS:
-            raise too_many(inner.count(), node)
         columns = [inner.flat(everywhere(part, inner, plain)).tolist() for part in components(node.body)]
         return Members.of(zip(*columns), node.arity)
     parts = [one_set(node.body, point) for point in inner.points(node.indexing.key)]
@@ -178,9 +176,7 @@ def index_set(indexing: ast.Indexing, scope: Scope) -> Members:
         if all(isinstance(factor, Members) for factor in factors):
             return Cross(factors)
         return reduce(lambda left, right: Combined("cross", left, right), factors)
-    inner = extend(scope, indexing)
-    if inner.count() > limits.SET_MEMBERS:
-        raise too_many(inner.count(), indexing)
+    inner = listable(extend(scope, indexing), indexing)
     members = Members([packed(inner.flat(inner.bindings[name])) for name in indexing.key], inner.count())
     is_subset = len(entries) == members.arity == 1 and is_plain
     return members.ordered(one_set(entries[0].members, scope).is_ordered) if is_subset else members
@@ -212,6 +208,13 @@ def extend(scope: Scope, indexing: ast.Indexing | None) -> Scope:
     if scope.size > limits.ITERATIONS:
         raise indexing.error(f"this runs over {scope.size:,} combinations, past the limit of {limits.ITERATIONS:,}")
     return scope if indexing.condition is None else scope.where(everywhere(indexing.condition, scope, truth) != 0)
+
+
+def listable(inner: Scope, indexing: ast.Indexing) -> Scope:
+    """The scope inside an indexing, if its members are few enough to be written out."""
+    if inner.count() > limits.SET_MEMBERS:
+        raise too_many(inner.count(), indexing)
+    return inner
 
 
 def _axis(entry: ast.Entry, scope: Scope) -> tuple[list[Array], Array | None]:

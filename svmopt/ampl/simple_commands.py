@@ -1,7 +1,7 @@
 """The commands that are a verb and a list. Each takes the session, the command and its scope."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -16,7 +16,7 @@ from svmopt.ampl.model import DEFAULT_OPTIONS
 from svmopt.ampl.problems import DeclaredProblem, selected
 from svmopt.ampl.scope import Scope
 from svmopt.ampl.streams import take_items
-from svmopt.ampl.sums import listed_values
+from svmopt.ampl.sums import listed_rows
 from svmopt.ampl.syntax import Kind, Node
 from svmopt.ampl.unknowns import Objective, Row
 from svmopt.dat.values import format_item
@@ -48,19 +48,19 @@ def _words(command: Simple) -> list[str]:
 
 
 @_action("print")
-def _print(session: Any, command: Simple, scope: Scope) -> Output:
-    style = style_of(scope.model, "print")
-    texts = (item if isinstance(item, str) else style.text(item) for item in listed_values(command.items, scope))
-    return [scope.model.option("print_separator").join(texts) + "\n"]
+def _print(session: Any, command: Simple, scope: Scope) -> Iterator[str]:
+    style, separator = style_of(scope.model, "print"), scope.model.option("print_separator")
+    for row in listed_rows(command.indexing, command.items, scope):
+        yield separator.join(item if isinstance(item, str) else style.text(item) for item in row) + "\n"
 
 
 @_action("printf")
-def _printf(session: Any, command: Simple, scope: Scope) -> Output:
-    values = listed_values(command.items, scope)
-    try:
-        return [sprintf(values[0], values[1:])] if values else []
-    except (ValueError, OverflowError) as error:
-        raise command.error(f"printf: {error}") from None
+def _printf(session: Any, command: Simple, scope: Scope) -> Iterator[str]:
+    for form, *values in filter(None, listed_rows(command.indexing, command.items, scope)):
+        try:
+            yield sprintf(form, values)
+        except (ValueError, OverflowError) as error:
+            raise command.error(f"printf: {error}") from None
 
 
 @_action("read")

@@ -1,6 +1,6 @@
 """The values of iterated sums and other reductions, and of piecewise-linear terms."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from math import prod
 
@@ -10,7 +10,7 @@ from svmopt.ampl import syntax as ast
 from svmopt.ampl.contraction import contract, padded
 from svmopt.ampl.evaluate import everywhere, number, plain, pointwise, truth, value
 from svmopt.ampl.scope import CHUNK_ENTRIES, Scope, TooLarge, Value, as_value
-from svmopt.ampl.sets import extend
+from svmopt.ampl.sets import extend, listable
 from svmopt.ampl.terms import WORTH_FACTORING, Expander
 from svmopt.arrays import Array
 
@@ -83,14 +83,19 @@ def listed_values(items: list[ast.Node], scope: Scope) -> list[Value]:
     for item in items:
         if not isinstance(item, ast.Iterated):
             found.append(plain(item, scope))
-            continue
-        inner = extend(scope, item.indexing)
-        if any(isinstance(part, ast.Iterated) for part in item.items):
-            found += [one for point in inner.points(item.indexing.key) for one in listed_values(item.items, point)]
         else:
-            columns = [inner.flat(everywhere(part, inner, plain)).tolist() for part in item.items]
-            found += [one for row in zip(*columns) for one in row]
+            found += [one for row in listed_rows(item.indexing, item.items, scope) for one in row]
     return found
+
+
+def listed_rows(indexing: ast.Indexing | None, items: list[ast.Node], scope: Scope) -> Iterable[Sequence[Value]]:
+    """`listed_values` for each member of an indexing."""
+    if indexing is None:
+        return [listed_values(items, scope)]
+    inner = listable(extend(scope, indexing), indexing)
+    if not items or any(isinstance(item, ast.Iterated) for item in items):
+        return (listed_values(items, point) for point in inner.points(indexing.key))
+    return zip(*(inner.flat(everywhere(item, inner, plain)).tolist() for item in items))
 
 
 def pieces_of(node: ast.Piecewise, point: Scope) -> tuple[float, Array, Array]:

@@ -1,7 +1,7 @@
 """The syntax tree of AMPL's expressions and declarations."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -39,6 +39,16 @@ class Node(Record):
     def error(self, cause: str) -> SourceError:
         return self.place.error(cause)
 
+    @property
+    def fields(self) -> list[Any]:
+        """All but its place."""
+        return [getattr(self, name) for name in self._names[1:]]
+
+    @cached_property
+    def spelling(self) -> Hashable:
+        """Equal for nodes that are written alike."""
+        return type(self).__name__, _spelling(self.fields)
+
     def walk(self) -> Iterator["Node"]:
         """This node and all those below it."""
         waiting: list[Any] = [self]
@@ -46,7 +56,7 @@ class Node(Record):
             entry = waiting.pop()
             if isinstance(entry, Node):
                 yield entry
-                waiting += [getattr(entry, name, None) for name in entry._names[1:]]
+                waiting += entry.fields
             elif isinstance(entry, list | tuple):
                 waiting += entry
 
@@ -63,6 +73,12 @@ class Node(Record):
     def has_variables(self) -> bool:
         unknowns = (Kind.VAR, Kind.OBJECTIVE)
         return any(isinstance(node, Reference) and node.kind in unknowns and not node.suffix for node in self.walk())
+
+
+def _spelling(part: Any) -> Hashable:
+    if isinstance(part, list | tuple):
+        return tuple(map(_spelling, part))
+    return part.spelling if isinstance(part, Node) else part
 
 
 class Constant(Node):
@@ -129,6 +145,10 @@ class Conditional(Node):
 class Call(Node):
     function: str
     arguments: list[Node]
+
+    @property
+    def is_random(self) -> bool:
+        return self.function[0].isupper()
 
 
 class SetCall(Node):

@@ -1,7 +1,6 @@
 """Running a data file that has commands in it, such as `read` or `let`, with no model to declare its params."""
 
 import io
-import re
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +15,6 @@ from svmopt.ampl.syntax import Declaration, Kind, Reference
 from svmopt.dat.grammar import Assignment
 from svmopt.dat.reader import Param, dense_param
 from svmopt.dat.source import Place, Source
-
-_ASSIGNED = re.compile(
-    r"(?:\blet\s*(?:\{[^}]*\})?|\bread\s*(?:\{[^}]*\})?\s*\(?|,)\s*([^\W\d]\w*)\s*(?:\[([^\]]*)\]|(?=:=|<))"
-)
 
 
 class _Growing(DeclaredParam):
@@ -50,11 +45,11 @@ class _Growing(DeclaredParam):
 
 
 class _Undeclared(Session):
-    def declare(self, name: str, arity: int, place: Place) -> Any:
+    def undeclared(self, name: str, arity: int, place: Place) -> Declaration:
         if name not in self.model.entities:
             entity = self.model.entities[name] = _Growing(name, arity, place, self.model)
             self.model.declarations[name] = entity.declaration
-        return self.model.entities[name]
+        return self.model.declarations[name]
 
     def data_arity(self, name: str, place: Place) -> int | None:
         return super().data_arity(name, place) if name in self.model.entities else None
@@ -64,7 +59,8 @@ class _Undeclared(Session):
             dimension = len(assignment.blocks[0].keys) if assignment.blocks else 1
             self.model.declare(Declaration(Kind.SET, assignment.name, assignment.place, dimension=dimension))
         for block in [] if assignment.is_set else assignment.blocks:
-            self.declare(assignment.name, len(block.keys), assignment.place).grow(list(block.keys))
+            self.undeclared(assignment.name, len(block.keys), assignment.place)
+            self.model.entities[assignment.name].grow(list(block.keys))
         super().add_data(assignment)
 
     def _is_data(self, scanner: Any) -> bool:
@@ -72,9 +68,7 @@ class _Undeclared(Session):
 
 
 def run_data_file(source: Source) -> dict[str, Param]:
-    session, place = _Undeclared(io.StringIO(), Path()), Place(source, 0)
-    for found in _ASSIGNED.finditer(re.sub("#.*", "", source.text)):
-        session.declare(found[1], 0 if found[2] is None else found[2].count(",") + 1, place)
+    session = _Undeclared(io.StringIO(), Path())
     session.model.set_option("ampl_include", str(Path(source.name).parent.parent))
     run_script([source], session, as_data=True)
     params = {}

@@ -14,7 +14,7 @@ from svmopt.svm.dual_form import DualForm, is_dual, read_dual
 from svmopt.svm.fit import Fit
 from svmopt.svm.kernels import Kernel
 from svmopt.svm.matching import KernelMatch, match_kernel
-from svmopt.svm.objective import primal_objective
+from svmopt.svm.objective import stretched_objective
 from svmopt.svm.primal_form import read_primal
 from svmopt.svm.recovery import SUPPORT_TOLERANCE
 from svmopt.svm.training import train
@@ -94,4 +94,5 @@ def _excess(
         if classifier.w is None and lambdas is not None
         else np.sum(np.asarray(classifier.w) ** 2)
     )
-    return abs(primal_objective(norm, data.y * decision, data.nu) / reference.objective - 1), lambdas if form else None
+    objective, _ = stretched_objective(norm, data.y * decision, data.nu)
+    return abs(objective / reference.objective - 1), lambdas if form else None

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from svmopt.arrays import Array
+from svmopt.arrays import Array, multiple
 from svmopt.checking.findings import Finding, different, wrong
 from svmopt.modeling.extract import Extraction
 from svmopt.qp.presolve import implied_bounds
 from svmopt.qp.problem import QP
 from svmopt.qp.sparse import sum_by
 from svmopt.svm.dataset import Dataset, dense
-from svmopt.svm.matching import multiple
 from svmopt.svm.primal_form import margin_candidates, right_hand_sides, shared_columns
 
 

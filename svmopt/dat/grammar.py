@@ -100,10 +100,10 @@ class DataParser:
         if not targets:
             raise self._unexpected("the parameters' names")
         self._expect(":=")
-        arities = {self._arity(target.name, target.place) for target in index_set + targets}
+        arities = {self._arity(target.name, target.place) for target in index_set + targets} - {None}
         if len(arities) > 1:
             raise targets[0].place.error("these parameters take different numbers of subscripts")
-        self._body(index_set + targets, arities.pop(), "[]")
+        self._body(index_set + targets, arities.pop() if arities else None, "[]")
         return index_set + targets
 
     def _body(self, targets: list[Assignment], arity: int | None, brackets: str) -> None:

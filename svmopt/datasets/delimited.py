@@ -94,7 +94,6 @@ def _parse(path: Path, lines: list[str], delimiter: str, heading: Heading, sampl
         skipinitialspace=True,
         skip_blank_lines=False,
         low_memory=False,
-        float_precision="round_trip",
     )
     numbers = first + np.arange(len(frame))
     if '"' in body:

@@ -47,7 +47,7 @@ def _read_any(path: Path, reading: Reading) -> Contents:
 
         return Contents(read_spreadsheet(path, reading))
     text = read_text(path)
-    if _AMPL_STATEMENT.search(text) or (
+    if (path.suffix.lower() not in (".csv", ".tsv") and _AMPL_STATEMENT.search(text)) or (
         path.suffix.lower() == ".dat" and re.search(r"\bparam\b|^\s*include\b", text, re.MULTILINE)
     ):
         found = read_dat_file(path, reading.names, reading.label, reading.precomputed, text)

@@ -9,7 +9,7 @@ from pyomo.core import Constraint, Objective, SOSConstraint, Var, value
 from svmopt.arrays import Array
 from svmopt.errors import InputError
 from svmopt.modeling.curvature import hessian_of
-from svmopt.modeling.kinks import tighten
+from svmopt.modeling.kinks import LooseMaximum, tighten
 from svmopt.modeling.polynomial import NotQuadratic, Polynomial, Reader
 from svmopt.qp.problem import QP
 from svmopt.qp.sparse import Sparse, sum_by
@@ -43,7 +43,14 @@ def extract(model: Any) -> Extraction:
         for kind in model.collect_ctypes(active=True)
     ):
         raise InputError("svmopt solves algebraic models; transform SOS, disjunctive and logical parts first")
-    reader = Reader(list(model.component_data_objects(Var)))
+    variables = list(model.component_data_objects(Var))
+    try:
+        return _extract(model, Reader(variables, epigraphs=True))
+    except LooseMaximum:
+        return _extract(model, Reader(variables))
+
+
+def _extract(model: Any, reader: Reader) -> Extraction:
     goal, constraints = active_objective(model), active_constraints(model)
     sign = 1.0 if goal is None else float(goal.sense)
     objective = reader.read(0 if goal is None else goal.expr)
@@ -63,6 +70,7 @@ def extract(model: Any) -> Extraction:
     size = len(reader.variables)
     row_bounds = np.array(bounds, float).reshape(-1, 2) - np.array([body.constant for body in bodies])[:, None]
     ranges = np.array([_range(variable) for variable in reader.variables], float).reshape(-1, 3)
+    ranges[reader.maxima, 0] = -np.inf
     columns, coefficients = objective.linear_terms()
     qp = QP(
         hessian=hessian_of(objective, sign, size),

@@ -42,6 +42,9 @@ class _Form(ExpressionData):
     def _write_out(self, variables: list[Any]) -> Any:
         raise NotImplementedError
 
+    def is_component_type(self) -> bool:
+        return False  # It belongs to no block, which the GAMS writer would hold against a component.
+
     def create_node_with_local_data(self, values: Any, classtype: Any = None) -> Any:
         return values[0]
 
@@ -86,6 +89,28 @@ class BilinearSum(_Form):
     def _write_out(self, variables: list[Any]) -> Any:
         terms = zip(self.coefficients.tolist(), variables[::2], variables[1::2])
         return quicksum(coefficient * left * right for coefficient, left, right in terms)
+
+
+class Maximum(_Form):
+    """The largest of the expressions in `variables`."""
+
+    __slots__ = ()
+
+    def _write_out(self, variables: list[Any]) -> Any:
+        while len(variables) > 1:
+            # Pairing off keeps the expression shallow.
+            variables = [*map(larger, variables[::2], variables[1::2]), *variables[len(variables) // 2 * 2 :]]
+        return variables[0]
+
+
+def positive_part(z: Any) -> Any:
+    return (z + abs(z)) * 0.5
+
+
+def larger(a: Any, b: Any) -> Any:
+    if isinstance(a, float):
+        return max(a, b) if isinstance(b, float) else a + positive_part(b - a)
+    return b + positive_part(a - b)
 
 
 def dot(coefficients: Iterable[float], x: Any) -> Any:

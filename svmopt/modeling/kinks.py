@@ -11,6 +11,10 @@ from svmopt.qp.problem import QP
 from svmopt.qp.sparse import Sparse, sum_by
 
 
+class LooseMaximum(Exception):
+    """Something gains from overstating a maximum of several expressions, so it must be written out in pairs."""
+
+
 def tighten(qp: QP, kinks: Array) -> QP:
     """The QP's last rows say p - z >= 0, one for each of `kinks`.
 
@@ -31,15 +35,14 @@ def tighten(qp: QP, kinks: Array) -> QP:
     loose = np.flatnonzero((tempted & is_kink)[kinks])
     if not len(loose):
         return qp
+    if np.isinf(qp.lower[kinks[loose]]).any():
+        raise LooseMaximum
     if not hessian.is_zero:
         raise NotQuadratic
 
     z = Sparse(rows[~is_own], columns[~is_own], -values[~is_own], qp.matrix.shape)
-    z = z.select(np.isin(np.arange(height), first_tie + loose))
-    offset = qp.row_lower[first_tie + loose]
-    ends = z.values * qp.lower[z.columns], z.values * qp.upper[z.columns]
-    least = offset + sum_by(z.rows, np.minimum(*ends), len(loose))
-    most = offset + sum_by(z.rows, np.maximum(*ends), len(loose))
+    least, most = (bound[loose] for bound in _ranges(qp, z.select(np.arange(height) >= first_tie), kinks))
+    z, offset = z.select(np.isin(np.arange(height), first_tie + loose)), qp.row_lower[first_tie + loose]
     if not np.all(np.isfinite(least) & np.isfinite(most)):
         raise NotQuadratic
 
@@ -60,3 +63,15 @@ def tighten(qp: QP, kinks: Array) -> QP:
         upper=np.pad(qp.upper, (0, count), constant_values=1),
         integer=np.pad(qp.integer, (0, count), constant_values=True),
     )
+
+
+def _ranges(qp: QP, z: Sparse, kinks: Array) -> tuple[Array, Array]:
+    """The least and the most that each z can be. One kink inside another gets its range on an earlier pass."""
+    offset, upper = qp.row_lower[-len(kinks) :], qp.upper.copy()
+    while True:
+        ends = z.values * qp.lower[z.columns], z.values * upper[z.columns]
+        least, most = (offset + sum_by(z.rows, pick(*ends), len(kinks)) for pick in (np.minimum, np.maximum))
+        is_new = np.isfinite(most) & np.isinf(upper[kinks]) & np.isfinite(qp.lower[kinks])
+        if not is_new.any():
+            return least, most
+        upper[kinks[is_new]] = most[is_new].clip(min=0)

@@ -22,13 +22,13 @@ def solve_nonlinear(model: Any, solver: str, settings: Settings) -> Solution:
         raise InputError(f"{name} cannot solve this model, which is not a quadratic program; try ipopt")
     solvers.backend(name)
     variables, constraints = list(model.component_data_objects(Var)), active_constraints(model)
-    has_integers = any(variable.is_integer() and not variable.fixed for variable in variables)
-    if name != "ipopt":
-        answer, duals = _through_pyomo(model, external.reach(name), settings)
-    elif not has_integers and (path := ipopt.executable()):
-        answer, duals = _through_pyomo(model, external.reach(path), ipopt.with_defaults(settings))
-    else:
-        answer, duals = _in_process(model, settings)
+    answer, duals = _run(model, name, settings)
+    if answer.status is Status.FAILED:
+        # At the usual start, all zeros, a norm or a logarithm has no derivative.
+        for variable, start in zip(variables, np.random.default_rng(0).uniform(0.5, 1, len(variables)).tolist()):
+            if not (variable.fixed or variable.value):
+                variable.set_value(start, skip_validation=True)
+        answer, duals = _run(model, name, settings)
     solution = Solution(answer.status, name, iterations=answer.iterations, message=answer.message)
     if answer.status is not Status.OPTIMAL:
         return solution
@@ -43,6 +43,15 @@ def solve_nonlinear(model: Any, solver: str, settings: Settings) -> Solution:
         if min(row.lslack(), row.uslack()) < -1e-6 * (1 + abs(value(row.body))):
             return replace(solution, status=Status.UNCERTIFIED, message=f"its answer breaks {row.name}")
     return replace(solution, status=Status.LOCAL, message="")
+
+
+def _run(model: Any, name: str, settings: Settings) -> tuple[Answer, dict[int, float]]:
+    if name != "ipopt":
+        return _through_pyomo(model, external.reach(name), settings)
+    has_integers = any(x.is_integer() and not x.fixed for x in model.component_data_objects(Var))
+    if not has_integers and (path := ipopt.executable()):
+        return _through_pyomo(model, external.reach(path), ipopt.with_defaults(settings))
+    return _in_process(model, settings)
 
 
 def _through_pyomo(model: Any, solver: Any, settings: Settings) -> tuple[Answer, dict[int, float]]:
@@ -72,7 +81,8 @@ def _in_process(model: Any, settings: Settings) -> tuple[Answer, dict[int, float
         try:
             reader.import_nl(str(path))
         except RuntimeError as error:
-            return Answer(Status.FAILED, message=f"casadi cannot read this model: {str(error).splitlines()[-1]}"), {}
+            cause = str(error).splitlines()[-1].split(": ", 1)[-1]
+            raise InputError(f"this model needs Ipopt's executable, since casadi cannot read it: {cause}") from None
     functions = {"x": casadi.vertcat(*reader.x), "f": reader.f, "g": casadi.vertcat(*reader.g)}
     start = {"x0": reader.x_init, "lbx": reader.x_lb, "ubx": reader.x_ub, "lbg": reader.g_lb, "ubg": reader.g_ub}
     answer = ipopt.run_in_process(functions, start, [x.is_integer() for x in layout.variables], settings)

@@ -8,7 +8,7 @@ from pyomo.core import expr as nodes
 from pyomo.core import value
 
 from svmopt.arrays import Array
-from svmopt.modeling.forms import BilinearSum, LinearForm, QuadraticForm, listed
+from svmopt.modeling.forms import BilinearSum, LinearForm, Maximum, QuadraticForm, listed
 from svmopt.qp.gram import Gram
 
 
@@ -49,11 +49,15 @@ class Reader:
     """Numbers the variables, and reads expressions in them.
 
     abs(z) is read as 2p - z, where p is a new column that stands for max(z, 0). `kinks` lists each p with
-    its z; the caller must add the rows that tie them.
+    its z; the caller must add the rows p >= z. With `epigraphs`, a Maximum is one new column, with no sign,
+    that is listed there once for each of its expressions.
     """
 
-    def __init__(self, variables: list[Any]) -> None:
+    def __init__(self, variables: list[Any], epigraphs: bool = False) -> None:
         self.variables = list(variables)
+        self.maxima: list[int] = []
+        self._epigraphs = epigraphs
+        self._absolutes: dict[int, Polynomial] = {}
         self.kinks: list[tuple[int, Polynomial]] = []
         self._column = {id(variable): k for k, variable in enumerate(variables)}
         self._column_lists: dict[int, Array] = {}
@@ -93,6 +97,10 @@ class Reader:
         elif isinstance(node, BilinearSum):
             columns = self._columns_of(node)
             total.products.append((columns[::2], columns[1::2], scale * node.coefficients))
+        elif self._epigraphs and isinstance(node, Maximum):
+            column = self._new_column([self.read(item) for item in node.variables])
+            self.maxima.append(column)
+            _add_monomial(scale, (column,), total)
         elif node.is_named_expression_type():
             self._add(node.expr, scale, total)
         elif isinstance(node, nodes.DivisionExpression) and _is_constant(node.args[1]):
@@ -101,7 +109,12 @@ class Reader:
             base = node.args[0]
             self._add_product(base, base if value(node.args[1]) == 2 else 1, scale, total)
         elif isinstance(node, nodes.AbsExpression):
-            self._add_absolute(self.read(node.args[0]), scale, total)
+            # One that is met twice must be the same column twice, or its terms could not cancel.
+            if id(node) not in self._absolutes:
+                self._absolutes[id(node)] = self._absolute(self.read(node.args[0]))
+            absolute = self._absolutes[id(node)]
+            total.constant += scale * absolute.constant
+            total.vectors += [(columns, scale * coefficients) for columns, coefficients in absolute.vectors]
         elif node.is_fixed():
             total.constant += scale * value(node)
         else:
@@ -141,18 +154,19 @@ class Reader:
             total.products.append((columns[:, None], other_columns, scale * np.outer(weights, other_weights)))
         return None
 
-    def _add_absolute(self, inside: Polynomial, scale: float, total: Polynomial) -> None:
-        if inside.degree == 2:
-            raise NotQuadratic
+    def _absolute(self, inside: Polynomial) -> Polynomial:
         if inside.degree == 0:
-            total.constant += scale * abs(inside.constant)
-            return
-        self.kinks.append((len(self.variables), inside))
-        _add_monomial(2 * scale, (len(self.variables),), total)
-        self.variables.append(None)
+            return Polynomial(abs(inside.constant))
         columns, coefficients = inside.linear_terms()
-        total.vectors.append((columns, -scale * coefficients))
-        total.constant -= scale * inside.constant
+        terms = np.append(columns, self._new_column([inside])), np.append(-coefficients, 2)
+        return Polynomial(-inside.constant, vectors=[terms])
+
+    def _new_column(self, floors: list[Polynomial]) -> int:
+        if any(floor.degree == 2 for floor in floors):
+            raise NotQuadratic
+        self.kinks += [(len(self.variables), floor) for floor in floors]
+        self.variables.append(None)
+        return len(self.variables) - 1
 
 
 def _add_monomial(coefficient: float, columns: tuple[int, ...], total: Polynomial) -> None:

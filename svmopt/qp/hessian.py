@@ -79,18 +79,29 @@ class Hessian:
         if self.is_diagonal_plus_factor:
             return bool(np.all(self.sparse.values >= 0))
         if self.dense is not None:
-            return _is_semidefinite(self.unfactored_dense())
+            return is_semidefinite(self.unfactored_dense())
         used = self.sparse.row_counts() > 0
         core = self.sparse.select(used, used)
-        return _is_semidefinite(core.dense()) if used.sum() <= _LARGEST_DENSE_TEST else _has_positive_pivots(core)
+        return is_semidefinite(core.dense()) if used.sum() <= _LARGEST_DENSE_TEST else _has_positive_pivots(core)
 
 
-def _is_semidefinite(matrix: Array) -> bool:
+def rounding_shift(matrix: Array) -> float | None:
+    """What fraction of its diagonal a full matrix lacks to be convex, if rounding its entries could explain that.
+
+    Entries that are off by e move the eigenvalues by about e sqrt(n), and a kernel saved as text has few digits.
+    """
+    if len(matrix) < 10 or np.count_nonzero(matrix) < matrix.size / 4:
+        return None
+    shifts = np.sqrt(len(matrix)) * np.array([1e-9, 1e-6, 1e-4, 1e-3])
+    return next((float(shift) for shift in shifts if is_semidefinite(matrix, shift)), None)
+
+
+def is_semidefinite(matrix: Array, shift: float = 0) -> bool:
     diagonal = matrix.diagonal()
     if np.any(diagonal < 0) or np.any(matrix[diagonal == 0]):
         return False
     shifted = matrix.copy()
-    np.fill_diagonal(shifted, diagonal * (1 + _CURVATURE_NOISE * len(matrix)) + (diagonal == 0))
+    np.fill_diagonal(shifted, diagonal * (1 + shift + _CURVATURE_NOISE * len(matrix)) + (diagonal == 0))
     try:
         np.linalg.cholesky(shifted.T)
     except np.linalg.LinAlgError:

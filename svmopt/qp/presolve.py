@@ -32,8 +32,21 @@ def implied_bounds(qp: QP) -> tuple[Array, Array]:
     return _tightened(qp.lower, qp.upper, columns, implied)
 
 
+def _repeated_equalities(matrix: Sparse, row_lower: Array, row_upper: Array) -> list[int]:
+    starts = matrix.row_starts()
+    first: dict[tuple[bytes, bytes, float], int] = {}
+
+    def is_repeat(row: int) -> bool:
+        own = slice(starts[row], starts[row + 1])
+        return (
+            first.setdefault((matrix.columns[own].tobytes(), matrix.values[own].tobytes(), row_lower[row]), row) < row
+        )
+
+    return list(filter(is_repeat, np.flatnonzero(row_lower == row_upper).tolist()))
+
+
 class Presolved:
-    """Rows with one entry become bounds; fixed variables and rows that say nothing are taken out."""
+    """Rows with one entry become bounds; fixed variables and rows that say nothing new are taken out."""
 
     def __init__(self, original: QP) -> None:
         self._original = original
@@ -44,6 +57,7 @@ class Presolved:
         matrix = original.matrix.select(None, self._kept)
         counts = matrix.row_counts()
         self._general = (counts > 1) & (np.isfinite(row_lower) | np.isfinite(row_upper))
+        self._general[_repeated_equalities(matrix, row_lower, row_upper)] = False
 
         self._singles, self._implied = _single_entry_bounds(matrix, row_lower, row_upper)
         lower, upper = _tightened(

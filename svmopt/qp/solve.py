@@ -9,6 +9,7 @@ from svmopt.qp import solvers
 from svmopt.qp.certificate import GAP_TOLERANCE, primal_residual
 from svmopt.qp.diagnosis import diagnose
 from svmopt.qp.native.reductions import Reduction, reduce, system_size
+from svmopt.qp.nearly_convex import solve_nearly_convex
 from svmopt.qp.polish import polish
 from svmopt.qp.presolve import Presolved
 from svmopt.qp.problem import QP, Answer, Point, Settings, Solution, Status
@@ -28,9 +29,9 @@ def solve_qp(qp: QP, solver: str, settings: Settings) -> Solution:
         return Solution(Status.INFEASIBLE, "presolve", message="bounds or constraints contradict each other")
     convex = presolved.qp.hessian.convex_form()
     if convex is None:
-        message = "the objective curves the wrong way, so no answer could be certified"
-        return Solution(Status.NONCONVEX, "presolve", message=message)
-    solution = _solve_convex(replace(presolved.qp, hessian=convex), solver, settings)
+        solution = solve_nearly_convex(presolved.qp, lambda convex: _solve_convex(convex, solver, settings))
+    else:
+        solution = _solve_convex(replace(presolved.qp, hessian=convex), solver, settings)
     if solution.point is None:
         return solution
     point = presolved.restore(solution.point)

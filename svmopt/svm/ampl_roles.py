@@ -40,12 +40,8 @@ def _reached(model: Model, roots: list[Any]) -> list[Any]:
     return [entity for entity in model.entities.values() if entity.name in names]
 
 
-def _spelling(node: ast.Node) -> list[Any]:
-    return [(type(part), getattr(part, "name", None), getattr(part, "value", None)) for part in node.walk()]
-
-
 def _is_square(entity: Any) -> bool:
-    return _spelling(sets_of(entity)[0]) == _spelling(sets_of(entity)[-1])
+    return sets_of(entity)[0].spelling == sets_of(entity)[-1].spelling
 
 
 def find_roles(model: Model) -> Roles:
@@ -60,7 +56,7 @@ def find_roles(model: Model) -> Roles:
     )
     kernel = next((table for table in tables if _is_square(table) and not table.declaration.definition), None)
 
-    row_set = _spelling(sets_of(features or kernel)[0]) if features or kernel else None
+    row_set = sets_of(features or kernel)[0].spelling if features or kernel else None
     vectors = [param for param in params if param.declaration.arity == 1 and not is_test_name(param.name)]
     # Labels computed from a column of the features are in that table. Those recoded from other labels are final.
     vectors = [param for param in vectors if not (features and features.name in param.declaration.names)]
@@ -68,7 +64,7 @@ def find_roles(model: Model) -> Roles:
     vectors.sort(
         key=lambda param: (
             param.name[0] not in "yY",
-            _spelling(sets_of(param)[0]) != row_set,
+            sets_of(param)[0].spelling != row_set,
             not param.declaration.definition,
         )
     )

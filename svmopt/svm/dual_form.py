@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from svmopt.arrays import Array
+from svmopt.arrays import Array, multiple
 from svmopt.errors import InputError
 from svmopt.modeling.extract import Extraction
 from svmopt.qp.presolve import implied_bounds
@@ -13,7 +13,7 @@ from svmopt.qp.problem import Point
 from svmopt.svm.classifier import Classifier, support_of
 from svmopt.svm.dataset import Dataset, dense
 from svmopt.svm.kernels import Kernel
-from svmopt.svm.matching import KernelMatch, families, hyperplane_of, match_kernel, multiple, probe_rows
+from svmopt.svm.matching import KernelMatch, families, hyperplane_of, match_kernel, probe_rows
 from svmopt.svm.recovery import recover_intercept
 
 
@@ -60,8 +60,9 @@ def is_dual(extraction: Extraction | None, data: Dataset) -> bool:
     per_row = [columns for columns in families(extraction.variables) if len(columns) == data.m]
     is_general = qp.matrix.row_counts() > 1
     margin_rows = np.sum(is_general & (qp.row_lower != qp.row_upper))
-    in_objective = not qp.hessian.is_diagonal or any(qp.cost[columns].all() for columns in per_row)
-    return bool(per_row) and in_objective and margin_rows < data.m
+    if qp.hessian.is_diagonal:
+        return any(qp.cost[columns].all() for columns in per_row) and margin_rows <= 1
+    return bool(per_row) and margin_rows < data.m
 
 
 class Recovered(NamedTuple):

@@ -11,10 +11,12 @@ from svmopt import limits
 from svmopt.arrays import Array, row_blocks
 from svmopt.errors import InputError
 from svmopt.qp.gram import Gram
+from svmopt.qp.hessian import is_semidefinite
 from svmopt.svm.dataset import dense, is_sparse
 from svmopt.svm.kernel_matrix import KernelMatrix
 
 NAMES = ("linear", "rbf", "poly", "precomputed")
+_TESTED_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,13 @@ class Kernel:
                 f"but this one is {A.shape[0]} x {A.shape[1]}"
             )
         return self.between(A, np.arange(A.shape[0]))
+
+    def is_definite_on(self, A: Any) -> bool:
+        """Known for our own kernels. For one that the user gives, a sample of the rows is tested."""
+        if self.name in ("linear", "rbf") or (self.name == "poly" and self.coef0 >= 0):
+            return True
+        sample = np.arange(0, A.shape[0], A.shape[0] // _TESTED_ROWS + 1)
+        return is_semidefinite(self.among(A).take(sample, sample).computed())
 
     def _of_products(self, A: Any, B: Any) -> Array:
         products = _products(A, B)

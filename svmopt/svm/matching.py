@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from svmopt.arrays import Array
+from svmopt.arrays import Array, multiple
 from svmopt.svm.dataset import Dataset, dense
 from svmopt.svm.kernels import Kernel
 
@@ -15,15 +15,6 @@ def families(members: list[Any]) -> list[Array]:
     """The positions of each indexed variable's, or each indexed constraint's, members."""
     owners = groupby(range(len(members)), lambda k: id(None if members[k] is None else members[k].parent_component()))
     return [np.array(list(positions)) for _, positions in owners]
-
-
-def multiple(block: Array, pattern: Array) -> float | None:
-    """The c for which block = c pattern, if there is one."""
-    if block.shape != pattern.shape or not pattern.any():
-        return None
-    largest = np.argmax(np.abs(pattern))
-    ratio = float(block.flat[largest] / pattern.flat[largest])
-    return ratio if np.all(np.abs(block - ratio * pattern) <= 1e-12 * np.abs(block)) else None
 
 
 def hyperplane_of(parts: Iterable[tuple[Array, Array]], A: Array) -> tuple[Array, float] | None:

@@ -7,18 +7,20 @@ import numpy as np
 from svmopt.arrays import Array, row_blocks
 
 
-def primal_objective(squared_norm: float, margins: Array, caps: Array | float) -> float:
-    """|w|^2/2 plus the penalised hinges, where margins[i] is y[i] times row i's decision value.
+def primal_objective(squared_norm: float, margins: Array, caps: Array | float, stretch: float = 1.0) -> float:
+    """|w|^2/2 plus the penalised hinges, where margins[i] is y[i] times row i's decision value."""
+    return float(stretch**2 * squared_norm / 2 + np.sum(caps * (1 - stretch * margins).clip(min=0)))
 
-    Stretching w and gamma a little is also a feasible point. Where nu is huge it can be a far better one,
-    since rows that miss the margin by a rounding error then cost nothing.
+
+def stretched_objective(squared_norm: float, margins: Array, caps: Array | float) -> tuple[float, float]:
+    """The objective once w and gamma are stretched by a hair, if that helps; and by what factor.
+
+    Where nu is huge it can help a lot, since rows that miss the margin by a rounding error then cost nothing.
     """
     shortfall = 1 - margins
-    nearly = shortfall[shortfall < 1e-6].max(initial=0)
-    return min(
-        float(stretch**2 * squared_norm / 2 + np.sum(caps * (1 - stretch * margins).clip(min=0)))
-        for stretch in {1.0, 1 + 1.001 * nearly + 5e-16 * (nearly > 0)}
-    )
+    nearly = float(shortfall[shortfall < 1e-6].max(initial=0))
+    stretches = {1.0, 1 + 1.001 * nearly + 5e-16 * (nearly > 0)}
+    return min((primal_objective(squared_norm, margins, caps, stretch), stretch) for stretch in stretches)
 
 
 def balanced(lambdas: Array, y: Array) -> Array:

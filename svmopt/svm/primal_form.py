@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from svmopt.arrays import Array
+from svmopt.arrays import Array, multiple
 from svmopt.errors import InputError
 from svmopt.modeling.extract import Extraction
 from svmopt.modeling.solve import SolvedModel
 from svmopt.svm.classifier import Classifier
 from svmopt.svm.dataset import Dataset, dense
-from svmopt.svm.matching import families, hyperplane_of, multiple
+from svmopt.svm.matching import families, hyperplane_of
 
 
 def read_primal(model: Any, solved: SolvedModel, data: Dataset) -> tuple[Classifier, Array | None]:

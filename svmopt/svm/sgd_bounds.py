@@ -3,7 +3,7 @@
 import numpy as np
 
 from svmopt.arrays import Array
-from svmopt.svm.objective import balanced, dual_objective, primal_objective, relative_gap
+from svmopt.svm.objective import balanced, dual_objective, relative_gap, stretched_objective
 from svmopt.svm.recovery import optimal_intercepts
 from svmopt.svm.sgd_convergent import Epoch, inverse_root, regularized
 
@@ -33,9 +33,9 @@ class Bounds:
         separation = scores[y > 0].min() - scores[y < 0].max()
         for stretch in (1.0, 2 * (1 + 1e-9) / separation) if separation > 1e-3 else (1.0,):
             gamma = sum(optimal_intercepts(stretch * scores, y, self._nu)) / 2
-            upper = primal_objective(stretch**2 * (w @ w), y * (stretch * scores + gamma), self._nu)
+            upper, hair = stretched_objective(stretch**2 * (w @ w), y * (stretch * scores + gamma), self._nu)
             if upper < self.upper:
-                self.upper, self.v = upper, np.append(stretch * w, gamma)
+                self.upper, self.v = upper, hair * np.append(stretch * w, gamma)
 
     def _corrected(self, epoch: Epoch) -> Array:
         """Least squares on the free lambdas, so that they add up to nearly the current w.

@@ -48,11 +48,15 @@ def train(
         support = np.flatnonzero(trained.lambdas)
         coefficients = (trained.lambdas * data.y)[support]
         classifier = Classifier(classifier.gamma, None, chosen, support_of(chosen, data.A, support), coefficients)
-    certified = trained.gap <= tol or trained.meets_tolerance
+    status, message = Status.OPTIMAL, ""
+    if not (trained.gap <= tol or trained.meets_tolerance):
+        status, message = Status.NOT_CONVERGED, f"it didn't converge to a gap of {tol:g}; this is its best point"
+    elif violation is None and (start.status is Status.LOCAL if start else not chosen.is_definite_on(data.A)):
+        status, message = Status.LOCAL, "the kernel matrix is not positive semidefinite, so the gap proves no more"
     return Fit(
         "fit",
         method,
-        Status.OPTIMAL if certified else Status.NOT_CONVERGED,
+        status,
         data,
         classifier,
         trained.objective,
@@ -61,6 +65,6 @@ def train(
         perf_counter() - started,
         trained.lambdas,
         trained.intercept.rule,
-        "" if certified else f"it didn't converge to a gap of {tol:g}; this is its best point",
+        message,
         known_decision=trained.scores + classifier.gamma,
     )

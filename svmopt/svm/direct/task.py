@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from svmopt.arrays import Array
-from svmopt.svm.objective import balanced, dual_objective, primal_objective, relative_gap, weights_of
+from svmopt.svm.objective import balanced, dual_objective, relative_gap, stretched_objective, weights_of
 from svmopt.svm.recovery import SUPPORT_TOLERANCE, Intercept, recover_intercept
 
 Progress = Callable[[str], object]
@@ -52,6 +52,8 @@ class Task:
         self, lambdas: Array, w: Array | None, scores: Array, primal_norm: float, dual_norm: float, iterations: int
     ) -> Trained:
         intercept = recover_intercept(scores, self.y, lambdas, self.caps, SUPPORT_TOLERANCE)
-        upper = primal_objective(primal_norm, self.y * (scores + intercept.gamma), self.caps)
+        upper, stretch = stretched_objective(primal_norm, self.y * (scores + intercept.gamma), self.caps)
+        if w is not None:
+            w, scores, intercept = stretch * w, stretch * scores, intercept._replace(gamma=stretch * intercept.gamma)
         lower = dual_objective(balanced(lambdas, self.y), dual_norm)
         return Trained(lambdas, w, scores, intercept, upper, relative_gap(upper, lower), iterations)
