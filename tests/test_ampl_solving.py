@@ -1,5 +1,6 @@
 """Solving from AMPL scripts, and what a solve leaves behind."""
 
+import random
 import re
 from pathlib import Path
 
@@ -37,11 +38,13 @@ def numbers(text):
         ("param t; var x; minimize f: (x - t)^2; for {k in 1..2} { let t := 5 * k; solve; print x; }", [5, 10]),
         ("var x; var twice = 2 * x; minimize f: (twice - 3)^2; solve; print x, twice;", [1.5, 3]),
         (
-            "var x {1..3} binary; maximize f: sum {i in 1..3} (i + 2) * x[i]; c: sum {i in 1..3} i * x[i] <= 4.5; solve; print f;",
+            "var x {1..3} binary; maximize f: sum {i in 1..3} (i + 2) * x[i];"
+            "c: sum {i in 1..3} i * x[i] <= 4.5; solve; print f;",
             [8],
         ),
         (
-            "var n integer >= 0; maximize f: n; c: 2 * n <= 7; solve; print n; option relax_integrality 1; solve; print n;",
+            "var n integer >= 0; maximize f: n; c: 2 * n <= 7; solve; print n;"
+            "option relax_integrality 1; solve; print n;",
             [3, 3.5],
         ),
         ("var x; minimize f: sum {i in {1, 2, 9}} abs(x - i); solve; print x, f;", [2, 8]),
@@ -53,7 +56,8 @@ def numbers(text):
         ("var x >= -1, <= 3; maximize f: abs(x); solve; print x;", [3]),
         ("var x; minimize f: x^2 + 4 * (if x < 1 then 1 - x else 0); solve; print x, solve_result_num;", [1, 0]),
         (
-            "var x {1..2}; minimize f: x[1]^2 + x[2]^2; c {1..3}: x[1] + x[2] = 2; solve; print f, sum {k in 1..3} c[k];",
+            "var x {1..2}; minimize f: x[1]^2 + x[2]^2; c {1..3}: x[1] + x[2] = 2;"
+            "solve; print f, sum {k in 1..3} c[k];",
             [2, 2],
         ),
         ("maximize f; s.t. c: to_come <= 6; var x >= 0, obj f 2, coeff c 3; solve; print f;", [4]),
@@ -157,3 +161,20 @@ def test_a_displayed_table_reads_back_as_data(ampl):
     assert max(map(len, shown.splitlines())) <= 79
     check = "print max {i in 1..6, j in 1..30} abs(p[i,j] - i * j + 20);"
     assert ampl(f"{declaration}; data; param {shown} {check}") == "0\n"
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_nested_kinks_reach_the_best_point_of_a_fine_grid(ampl, seed):
+    chance = random.Random(seed)
+
+    def kinked(depth):
+        if not depth:
+            return f"{chance.randint(-2, 2)} * x + {chance.randint(-2, 2)}"
+        parts = [kinked(chance.randrange(depth)) for _ in range(3)]
+        forms = ["abs({}) + {}", "max({}, {})", "min({}, {}, {})", "max({}, {}, {})", "-abs({})"]
+        return chance.choice(forms).format(*parts)
+
+    goal = kinked(3)
+    found = ampl(f"option solver_msg 0; var x >= -3, <= 3; minimize f: {goal}; solve; print f, solve_result_num;")
+    best = min(eval(goal, {"x": k / 840}) for k in range(-2520, 2521))
+    assert numbers(found) == pytest.approx([best, 0], abs=1e-6), goal

@@ -93,7 +93,8 @@ def test_errors_give_the_file_line_and_cause(refusal, text, line, cause):
         "param nu := 3; param data : 1 2 3 := 1 0 0 1  2 1 2 3  3 1 4 6;",
         "param nu := 3; param x : age size := ann 0 1 bo 2 3 cy 4 6; param y := ann no bo yes cy yes;",
         "param m := 3; param n := 2; let nu := 3;\nread {i in 1..m} ({j in 1..n} A[i,j], y[i]) < rows.txt;",
-        "param nu := 3; param D : 1 2 := 1 0 1 2 2 3 3 4 6;\nfor {i in 1..3} { let y[i] := if D[i,1] > 1 then 1 else -1; }",
+        "param nu := 3; param D : 1 2 := 1 0 1 2 2 3 3 4 6;"
+        "for {i in 1..3} { let y[i] := if D[i,1] > 1 then 1 else -1; }",
     ],
 )
 def test_other_peoples_files(text):

@@ -21,15 +21,19 @@ SCRIPTS = [
     s.t. r {i in S}: 0 <= sum {(i, j) in L} x[i,j] + y <= 4; check {s in S}: t[s] > 0;
     data; set S := a b 'c d'; set L := (a, *) b 'c d' (b, a); param c := [a, *] b 2;
     solve; display x, r.dual, {s in S} t[s], S; expand r; show x; fix y := 1; drop r['a']; print f;""",
-    """param n default 3; param A {i in 1..n, j in 1..n} default if i = j then 1 else 1 / (i + j); param k; param s symbolic;
-    var w {1..n} := 1; minimize g: sum {i in 1..n, j in 1..n} w[i] * A[i,j] * w[j] + max(0, 1 - w[1]) + <<1; 0, 2>> w[2];
+    """param n default 3; param A {i in 1..n, j in 1..n} default if i = j then 1 else 1 / (i + j);
+    param k; param s symbolic;
+    var w {1..n} := 1; minimize g: sum {i in 1..n, j in 1..n} w[i] * A[i,j] * w[j]
+        + max(0, 1 - w[1]) + <<1; 0, 2>> w[2];
     problem P: w, g; option display_precision 3; solve P; let k := 0; let s := substr('abc' & n, 2, 2);
     for {i in 1..30: i mod 2 = 0} { let k := k + i; if k > 5 then let A[1,1] := round(k / 7, 1); else let n := 3; }
-    printf {i in 1..2} "%5.2f %s\\n", w[i], s; display A, card(setof {i in 1..n} (i, 1)); reset data n; print _nvars;""",
+    printf {i in 1..2} "%5.2f %s\\n", w[i], s; display A, card(setof {i in 1..n} (i, 1));
+    reset data n; print _nvars;""",
 ]
 FILES = {
     "a.dat": """param m := 3; param nu := 2; set S := (1, *) 2 3; param : y_train z := 1 1 5  2 -1 6  3 1 .;
-    param A_train default 0 (tr) : 1 2 3 := 1 0.5 1e2 .  2 -3 4 5; param y_test := 1 1; param A_test := [1, *] 1 2 2 3;""",
+    param A_train default 0 (tr) : 1 2 3 := 1 0.5 1e2 .  2 -3 4 5;
+    param y_test := 1 1; param A_test := [1, *] 1 2 2 3;""",
     "b.dat": "param m := 2; param A : 1 := 1 3 2 4; for {i in 1..m} { let y[i] := if A[i,1] > 3 then 1 else -1; }",
     "c.csv": 'Title\n\nage,"dose, mg",kind,ill\n41,1.5,a,no\n52,"2,250.5",b,yes\n38,0.5,a,no\n',
     "d.txt": "a;b;c\n1,5;2;x\n2,25;3;y\n",

@@ -84,7 +84,8 @@ SPELLINGS = {
     "triple.mod": (
         "dual",
         HEAD + "var a {1..P} >= 0 <= C; s.t. e: sum {i in 1..P} d[i] * a[i] = 0; minimize f:"
-        "1/2 * sum {i in 1..P, j in 1..P, k in 1..D} X[i,k] * a[i] * d[i] * X[j,k] * a[j] * d[j] - sum {i in 1..P} a[i];",
+        "1/2 * sum {i in 1..P, j in 1..P, k in 1..D} X[i,k] * a[i] * d[i] * X[j,k] * a[j] * d[j]"
+        "- sum {i in 1..P} a[i];",
     ),
     "squares.mod": (
         "dual",
@@ -135,15 +136,23 @@ def test_a_model_with_its_own_rbf_kernel_predicts_with_it(data):
     )
 
 
+LOGISTIC = """
+import pyomo.environ as pyo
+def build(A, y):
+    model = pyo.ConcreteModel()
+    w, b = model.w, model.b = pyo.Var(range(3)), pyo.Var()
+    margins = [y[i] * (sum(A[i, j] * w[j] for j in w) + b) for i in range(len(y))]
+    model.f = pyo.Objective(expr=sum(w[j] ** 2 for j in w) / 2 + sum(pyo.log(1 + pyo.exp(-z)) for z in margins))
+    return model
+"""
+
+
 def test_a_nonlinear_loss_goes_to_ipopt():
     data = blobs(40)
-    model = "import pyomo.environ as pyo\ndef build(A, y):\n m = pyo.ConcreteModel(); m.w = pyo.Var(range(3)); m.b = pyo.Var()\n"
-    model += " margins = [y[i] * (sum(A[i, j] * m.w[j] for j in m.w) + m.b) for i in range(len(y))]\n"
-    model += " m.f = pyo.Objective(expr=sum(w**2 for w in m.w.values()) / 2 + sum(pyo.log(1 + pyo.exp(-z)) for z in margins))\n return m"
     expected = minimize(
         lambda v: v[:3] @ v[:3] / 2 + np.logaddexp(0, -data.y * (data.A @ v[:3] + v[3])).sum(), np.zeros(4), tol=1e-9
     )
-    fit = svmopt.solve_primal(data, write("logistic.py", model))
+    fit = svmopt.solve_primal(data, write("logistic.py", LOGISTIC))
     assert (fit.status, [*fit.w, fit.gamma]) == ("locally-optimal", pytest.approx(expected.x, abs=1e-5))
 
 

@@ -109,8 +109,8 @@ class _Roles:
             if f"y_{suffix}" in self._params:
                 raise self._params[f"y_{suffix}"].place.error(f"y_{suffix} is given, but A_{suffix} is not")
             return None
-        if table.values.ndim != 2:
-            raise table.place.error(f"{table.name} must be a table, with a row and a column subscript")
+        if table.values.ndim != 2 or not table.values.size:
+            raise table.place.error(f"{table.name} must be a table of values, with a row and a column subscript")
         # A vector over the columns, or of many different values, is something other than the labels.
         vectors = [
             v

@@ -24,7 +24,6 @@ def tighten(qp: QP, kinks: Array) -> QP:
     (height, width), hessian = qp.matrix.shape, qp.hessian
     first_tie = height - len(kinks)
     rows, columns, values = qp.matrix.triplets
-    is_kink = np.isin(np.arange(width), kinks)
     is_own = (rows >= first_tie) & (columns == kinks[np.maximum(rows - first_tie, 0)])
     helps_row = np.where(values > 0, np.isfinite(qp.row_lower[rows]), np.isfinite(qp.row_upper[rows])) & ~is_own
     tempted = qp.cost < 0
@@ -32,7 +31,11 @@ def tighten(qp: QP, kinks: Array) -> QP:
     tempted[hessian.sparse.rows[hessian.sparse.rows != hessian.sparse.columns]] = True
     tempted[hessian.factor.columns] = True
     tempted |= False if hessian.dense is None else hessian.dense.any(axis=0)
-    loose = np.flatnonzero((tempted & is_kink)[kinks])
+    # Capping a kink by its z makes a larger z worth having, and so any kink inside that z.
+    is_tie = rows >= first_tie
+    while not tempted[inside := columns[is_tie][tempted[kinks][rows[is_tie] - first_tie]]].all():
+        tempted[inside] = True
+    loose = np.flatnonzero(tempted[kinks])
     if not len(loose):
         return qp
     if np.isinf(qp.lower[kinks[loose]]).any():
