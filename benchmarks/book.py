@@ -8,6 +8,7 @@ EXAMPLES2 is the folder of that name in github.com/ampl/ampl.github.io, under do
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from timing import python
@@ -27,10 +28,21 @@ DATA = {
     "econmin": ["econ"],
     "econ2min": ["econ2"],
     "prod0": [None],
-    "netmax": ["netmax"],
+    "netmax": [None],
+    "netshort": [None],
 }
 # Printed in the book, for the examples that glpsol cannot read.
-BOOK = {}
+BOOK = {
+    "steelpl1": 457572.8571,
+    "steelpl2": -1576814.857,
+    "steelpl3": -293856347.0,
+    "steelpl4": 1194250.0,
+    "steelpl5": 370752.8571,
+    "sched": 265.6,
+    "nltransb": 1212117.0,
+    "netshort": 140.0,
+    "netmax": 130.0,
+}
 
 
 def glpsol(model, data, folder):
@@ -62,7 +74,7 @@ def main(folder, scratch):
             data = stem and f"{stem}.dat"
             has_data = not data or (folder / data).exists()
             found = ours([model.name, *([data] if data and has_data else [])], folder, scratch)
-            expected = BOOK.get((model.stem, stem)) or (glpsol(model.name, data, folder) if has_data else None)
+            expected = BOOK.get(model.stem) or (glpsol(model.name, data, folder) if has_data else None)
             if "does not support" in str(found):
                 verdict = "left out"
             elif not has_data:
@@ -85,7 +97,5 @@ def main(folder, scratch):
 
 
 if __name__ == "__main__":
-    import tempfile
-
     with tempfile.TemporaryDirectory() as temporary:
         main(Path(sys.argv[1]).resolve(), Path(temporary, "solve.run"))

@@ -86,3 +86,7 @@ def timed(function, arguments, warm_up, patience):
         return ours.recv() if ours.poll(patience + 2) else (patience, None)
     finally:
         worker.kill()
+
+
+def objective(A, y, nu, w, gamma):
+    return w @ w / 2 + nu * np.maximum(1 - y * (A @ w + gamma), 0).sum()

@@ -6,6 +6,7 @@ from pathlib import Path
 from time import perf_counter
 
 ROOT = Path(__file__).resolve().parent.parent
+FLOOR = "import pyomo.environ, numpy, highspy"
 SHARED = ROOT.parent / "shared"
 
 
@@ -37,9 +38,20 @@ def peak_megabytes(*arguments, cwd=ROOT):
     return int(python("-c", probe, *arguments, cwd=cwd).stdout) / 1024
 
 
-def import_floor():
+def against_floor(name, most, *arguments, cwd=ROOT):
+    """Time a command in turns with the bare imports, so that both meet the same machine."""
     python("-m", "compileall", "-q", "svmopt")
-    return best_time(lambda: python("-c", "import pyomo.environ, numpy, highspy"), 4.0)[0]
+    runs = (lambda: python("-m", "svmopt.run", *arguments, cwd=cwd), lambda: python("-c", FLOOR))
+    rounds = [[best_time(run, most=1)[0] for run in runs] for _ in range(9)]
+    ours, floor = map(min, zip(*rounds))
+    print(
+        f"{name}: {ours:.3f} s, {ours / floor:.2f} x the floor of {floor:.3f} s; {verdict(ours / floor <= most, most)}"
+    )
+
+
+def report(name, ours, theirs, least, remark=""):
+    ratio = theirs / ours
+    print(f"{name}: {ours:.4g} s against {theirs:.4g} s, {ratio:.3g} x; {verdict(ratio >= least, least)}. {remark}")
 
 
 def published(name):
@@ -48,5 +60,5 @@ def published(name):
     return path if path.exists() else ROOT / "data" / name
 
 
-def verdict(met):
-    return "met" if met else "NOT MET"
+def verdict(is_met, target):
+    return f"target {target:g} {'met' if is_met else 'NOT MET'}"

@@ -21,7 +21,7 @@ _HOMES = {
     "modeling.forms": ["dot", "quad_form"],
     "qp.gram": ["Gram"],
     "qp.problem": ["Status"],
-    "report.plots": ["draw_boundary"],
+    "report.boundary": ["draw_boundary"],
     "report.text": ["describe"],
     "svm.comparison": ["Comparison", "compare"],
     "svm.dataset": ["Dataset"],

@@ -22,3 +22,8 @@ def multiple(block: Array, pattern: Array) -> float | None:
     largest = np.argmax(np.abs(pattern))
     ratio = float(block.flat[largest] / pattern.flat[largest])
     return ratio if np.all(np.abs(block - ratio * pattern) <= 1e-12 * np.abs(block)) else None
+
+
+def difference(a: Array, b: Array | float) -> Array:
+    """a - b, and exactly 0 where only rounding tells them apart, as it does 0.3 and 0.1 + 0.2."""
+    return np.where(np.abs(a - b) < 1e-15 * np.abs(b), 0.0, a - b)

@@ -6,7 +6,8 @@ class InputError(ValueError):
 
 
 def missing_extra(what: str, extra: str) -> InputError:
-    return InputError(f'{what} needs the {extra} extra: in the svmopt folder, run pip install ".[{extra}]"')
+    package = {"ipopt": "casadi", "sklearn": "scikit-learn", "dask": "distributed"}[extra]
+    return InputError(f'{what} needs an extra: pip install ".[{extra}]" in the svmopt folder, or pip install {package}')
 
 
 def did_you_mean(name: str, known: list[str]) -> str:

@@ -27,9 +27,11 @@ try:
 except ModuleNotFoundError:
     raise ModuleNotFoundError(str(missing_extra("svmopt.estimator", "sklearn"))) from None
 
+# What C=inf becomes. On separable data, every large enough C gives the same classifier.
+_HARD_MARGIN = 1e10
 _POSITIVE = "a positive number", lambda value: isinstance(value, Real) and 0 < float(value) < inf
 _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
-    "C": _POSITIVE,
+    "C": ("a positive number", lambda value: isinstance(value, Real) and float(value) > 0),
     "tol": _POSITIVE,
     "cache_size": _POSITIVE,
     "kernel": (
@@ -64,7 +66,7 @@ class SVC(ClassifierMixin, BaseEstimator):
         gamma: float | str = "scale",
         coef0: float = 0.0,
         shrinking: bool = True,
-        probability: bool = False,
+        probability: bool | str = False,
         tol: float = 1e-3,
         cache_size: float = 200,
         class_weight: Any = None,
@@ -110,7 +112,7 @@ class SVC(ClassifierMixin, BaseEstimator):
             X,
             codes,
             weights,
-            self.C,
+            _HARD_MARGIN if inf == self.C else self.C,
             self._kernel,
             self.tol,
             cache_size=self.cache_size,
@@ -118,13 +120,26 @@ class SVC(ClassifierMixin, BaseEstimator):
             max_steps=inf if self.max_iter < 0 else self.max_iter,
         )
         self._store(X, codes, fits)
-        if self.probability:
-            from sklearn.calibration import CalibratedClassifierCV
-
-            plain = type(self)(**(self.get_params() | {"probability": False, "decision_function_shape": "ovr"}))
-            folds = int(np.clip(np.bincount(codes).min(), 2, 5))
-            self._calibrated = CalibratedClassifierCV(plain, cv=folds, ensemble=False).fit(X, y, sample_weight=given)
+        if self._gives_probabilities():
+            self._calibrate(X, codes, given, np.flatnonzero(weights))
         return self
+
+    def _gives_probabilities(self) -> bool:
+        return bool(self.probability) and self.probability != "deprecated"  # That word is scikit-learn's default.
+
+    def _calibrate(self, X: Any, codes: Array, given: Array | None, rows: Array) -> None:
+        from sklearn.calibration import CalibratedClassifierCV
+
+        plain = type(self)(**self.get_params()).set_params(
+            probability=False, decision_function_shape="ovr", class_weight=dict(enumerate(self.class_weight_))
+        )
+        if self.kernel == "precomputed":
+            rows = np.arange(len(codes))  # Its columns must stay the training rows.
+        folds, everything = min(np.bincount(codes[rows]).min(), 5), np.arange(len(rows))
+        calibrated = CalibratedClassifierCV(
+            plain, cv=folds if folds > 1 else [(everything, everything)], ensemble=False
+        )
+        self._calibrated = calibrated.fit(X[rows], codes[rows], sample_weight=None if given is None else given[rows])
 
     def _sparse_format(self) -> str | bool:
         return False if self.kernel == "precomputed" else "csr"
@@ -226,13 +241,13 @@ class SVC(ClassifierMixin, BaseEstimator):
         votes, confidence = self._votes(decisions)
         return np.asarray(self.classes_[np.argmax(votes + self.break_ties * confidence, axis=1)])
 
-    @available_if(lambda self: self.probability)
+    @available_if(_gives_probabilities)
     def predict_proba(self, X: Any) -> Array:
         check_is_fitted(self)
         X = validate_data(self, X, accept_sparse=self._sparse_format(), reset=False)
         return np.asarray(self._calibrated.predict_proba(X))
 
-    @available_if(lambda self: self.probability)
+    @available_if(_gives_probabilities)
     def predict_log_proba(self, X: Any) -> Array:
         return np.log(self.predict_proba(X))
 

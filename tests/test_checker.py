@@ -22,6 +22,8 @@ MODEL_CASES = [
     ("primal.mod", " + gamma)", ") + gamma", "wrong", "not multiplied by y"),
     ("primal.mod", "(sum {j in 1..n}", "(sum {j in 2..n}", "wrong", "leaves out feature 1"),
     ("primal.mod", "margin {i in 1..m}", "margin {i in 1..n}", "wrong", "index range"),
+    ("primal.mod", "w {1..n};", "w {1..n} >= 0;", "wrong", "w has a bound of 0"),
+    ("primal.mod", "gamma) + s[i]", "gamma + s[i])", "wrong", "slack is multiplied by y"),
     ("primal.mod", "minimize", "maximize", "wrong", "maximised"),
     ("primal.mod", "s[i];", "s[i]^2;", "different", "squared-hinge"),
     ("primal.mod", " + gamma)", ")", "different", "no intercept"),
@@ -73,6 +75,7 @@ def test_labels_of_zero_and_one(cli_json):
         (GAMMA, "param gamma = b[1];", "not a free support vector"),
         (GAMMA, "param gamma = sum {i in FREE} b[i] / card(FREE) / n;", "divided by n"),
         ("lambda[i].val * y_train[i] * A", "lambda[i].val * A", "not the certified w"),
+        ("A_test[i,j] + gamma", "A_test[i,j] - gamma", "Check the sign of gamma"),
         ("1 - misclassifications / m_test", "card {i in 1..m: lambda[i] < nu} / m", "counted from s > 0"),
         (
             "solve;\n\nparam w",

@@ -89,6 +89,7 @@ def test_errors_give_the_file_line_and_cause(refusal, text, line, cause):
     [
         "param C := 3; param X : 1 2 := 1 0 1 2 2 3 3 4 6; param d := 1 -1.0 2 1.0 3 1.0;",
         "param v := 3; param n := 3; param m := 2; param x : 0 1 := 0 0 1 5 2 3 9 4 6; param y := 9 1 0 -1 5 1;",
+        "param nu := 3; param X : 1 2 3 := 1 0 2 4  2 1 3 6; param y := 1 -1 2 1 3 1;",
         "param nu := 3; param data : 1 2 3 := 1 0 1 -1  2 2 3 1  3 4 6 1;",
         "param nu := 3; param data : 1 2 3 := 1 0 0 1  2 1 2 3  3 1 4 6;",
         "param nu := 3; param x : age size := ann 0 1 bo 2 3 cy 4 6; param y := ann no bo yes cy yes;",

@@ -93,3 +93,23 @@ def test_probabilities_follow_the_decision():
 def test_stopping_early_warns():
     with pytest.warns(ConvergenceWarning, match="max_iter"):
         assert SVC(max_iter=3).fit(*cancer()).fit_status_ == 1
+
+
+@pytest.mark.parametrize("labels", [(-1, 1), (1, 2), ("no", "yes")])
+def test_probabilities_weigh_the_class_that_is_named(labels):
+    X, y = cancer()
+    named = SVC(probability=True, class_weight={labels[1]: 5}).fit(X, np.array(labels)[y])
+    assert named.predict_proba(X) == pytest.approx(
+        SVC(probability=True, class_weight={1: 5}).fit(X, y).predict_proba(X)
+    )
+
+
+def test_probabilities_with_a_lone_row_and_a_weightless_class():
+    X, y = np.arange(9.0)[:, None], np.array([0, 0, 1, 1, 1, 2, 2, 2, 3])
+    model = SVC(probability=True).fit(X, y, sample_weight=y > 0)
+    assert model.classes_.tolist() == [1, 2, 3] and model.predict_proba(X).sum(axis=1) == pytest.approx(1)
+
+
+def test_scikit_learns_own_parameters_and_an_infinite_c():
+    model = SVC(**svm.SVC(kernel="linear", C=np.inf).get_params()).fit([[9], [11]], [0, 1])
+    assert model.coef_[0, 0] == pytest.approx(1) and not hasattr(model, "predict_proba")

@@ -128,11 +128,19 @@ def test_the_factory_fills_values_and_suffixes(bounded):
     assert (bounded.x.value, bounded.y.value, bounded.dual[bounded.floor], bounded.rc[bounded.y]) == (1, 2, 2, 3)
 
 
+def test_the_factory_takes_pyomos_usual_keywords_and_clears_old_duals(bounded):
+    solver = pyo.SolverFactory("svmopt")
+    solver.solve(bounded, keepfiles=False, symbolic_solver_labels=True, options={"time_limit": None})
+    bounded.floor.deactivate()
+    solver.solve(bounded)
+    assert (bounded.x.value, len(bounded.dual)) == (0, 0)
+
+
 def test_the_factory_can_leave_loading_for_later(bounded):
     results = pyo.SolverFactory("svmopt").solve(bounded, load_solutions=False)
     assert bounded.x.value is None
     bounded.solutions.load_from(results)
-    assert (bounded.x.value, bounded.dual[bounded.floor]) == (1, 2)
+    assert (bounded.x.value, bounded.dual[bounded.floor], bounded.rc[bounded.y]) == (1, 2, 3)
 
 
 def test_the_factory_reports_a_failure_and_loads_nothing(bounded):

@@ -79,7 +79,43 @@ def build(A, y, nu, m, n):
     return model
 """
 HEAD = "param P; param D; param C; param X {1..P, 1..D}; param d {1..P};"
+PRIMAL = "var u {1..D}; var b; var e {1..P} >= 0; minimize f: sum {k in 1..D} u[k]^2 / 2 + C * sum {i in 1..P} e[i];"
+SCORE = "sum {k in 1..D} u[k] * X[i,k]"
+DUAL = "var a {1..P} >= 0; var w {1..D}; maximize f: sum {i in 1..P} a[i] - sum {k in 1..D} w[k]^2 / 2;"
+DUAL += "tie {k in 1..D}: w[k] = sum {i in 1..P} a[i] * d[i] * X[i,k];"
+BALANCE = "sum {i in 1..P} d[i] * a[i]"
 SPELLINGS = {
+    "score.mod": (
+        "primal",
+        HEAD
+        + PRIMAL
+        + f"var z {{1..P}}; name {{i in 1..P}}: z[i] = {SCORE}; c {{i in 1..P}}: d[i] * (z[i] + b) >= 1 - e[i];",
+    ),
+    "margin.mod": (
+        "primal",
+        HEAD + PRIMAL + "var z {1..P} >= -99; var t {1..P}; c {i in 1..P}: t[i] + e[i] >= 0;"
+        f"one {{i in 1..P}}: {SCORE} + b = 2 * z[i]; two {{i in 1..P}}: t[i] = 2 * d[i] * z[i] - 1;",
+    ),
+    "surplus.mod": (
+        "primal",
+        HEAD + PRIMAL + f"var t {{1..P}} >= 0; c {{i in 1..P}}: d[i] * ({SCORE} + b) = 1 - e[i] + t[i];",
+    ),
+    "w0.mod": (
+        "primal",
+        HEAD + PRIMAL.replace("u {1..D}; var b", "u {0..D}") + f"c {{i in 1..P}}: d[i] * ({SCORE} + u[0]) >= 1 - e[i];",
+    ),
+    "transposed.mod": (
+        "primal",
+        HEAD.replace("1..P, 1..D", "1..D, 1..P")
+        + PRIMAL
+        + "c {i in 1..P}: d[i] * (sum {k in 1..D} u[k] * X[k,i] + b) >= 1 - e[i];",
+    ),
+    "wolfe.mod": (
+        "dual",
+        HEAD + DUAL + f"var mu {{1..P}} >= 0; c {{i in 1..P}}: C - a[i] - mu[i] = 0; e: {BALANCE} = 0;",
+    ),
+    "two_sides.mod": ("dual", HEAD + DUAL + f"c {{i in 1..P}}: a[i] <= C; up: {BALANCE} <= 0; down: {BALANCE} >= 0;"),
+    "repeated.mod": ("dual", HEAD + DUAL + f"c {{i in 1..P}}: a[i] <= C; e {{1..P}}: {BALANCE} = 0;"),
     "textbook.py": ("dual", TEXTBOOK_DUAL),
     "triple.mod": (
         "dual",

@@ -103,7 +103,12 @@ def test_results_are_tables_in_a_notebook():
 
 
 @pytest.mark.parametrize(
-    "arguments", ["fit in.csv --save in.csv", "convert in.csv ./in.csv", "compare in.csv --report in.csv"]
+    "arguments",
+    [
+        "fit in.csv --save in.csv",
+        "fit data/spambase.dat --test in.csv --save ./in.csv",
+        "compare in.csv --report in.csv",
+    ],
 )
 def test_an_output_never_replaces_an_input(refusal, arguments):
     write("in.csv", "1,0\n2,1\n")

@@ -238,3 +238,62 @@ def test_solvers_says_how_to_mend_a_broken_executable(cli_json, monkeypatch, tmp
     monkeypatch.setenv("PATH", str(tmp_path))
     entry = next(entry for entry in cli_json("solvers")["solvers"] if entry["solver"] == "ipopt")
     assert entry["state"] == "broken" and "idaes get-extensions" in entry["detail"]
+
+
+def mixed(objective, *constraints, x=(0, None), y=(0, 1)):
+    """x is continuous, and y whole."""
+    model = problem(objective, *constraints)
+    model.x.bounds, model.y.bounds, model.y.domain = x, y, pyo.Integers
+    return model
+
+
+@pytest.mark.parametrize(
+    ("model", "expected"),
+    [
+        (lambda: mixed(lambda x, y: y - 1e-7 * x, lambda x, y: x <= 1e8 * y, x=(0, 1e8)), -9),
+        (lambda: mixed(lambda x, y: y - 1e-8 * x), "unbounded"),
+        (lambda: mixed(lambda x, y: -1e-9 * (x + 3 * y), lambda x, y: x + 2 * y <= 2.5), -3.5e-9),
+        (lambda: mixed(lambda x, y: x + y, y=(0.5, 0.5)), "infeasible"),
+        (lambda: mixed(lambda x, y: x + y, y=(1e-7, 5)), 1),
+        (lambda: mixed(lambda x, y: x + y, lambda x, y: 2 * y >= 1), 1),
+        (lambda: mixed(lambda x, y: (x - 1) ** 2 + 1), 1),
+        (lambda: mixed(lambda x, y: -x, lambda x, y: x + 0.1 + 0.2 <= 0.3), 0),
+        (lambda: mixed(lambda x, y: -x, x=(0, 1e30)), "unbounded"),
+    ],
+)
+def test_small_costs_and_odd_bounds(model, expected):
+    solution = solve_model(model()).solution
+    found = solution.objective if solution.status is Status.OPTIMAL else solution.status
+    assert found == (expected if isinstance(expected, str) else pytest.approx(expected, rel=1e-9, abs=0))
+
+
+@every_solver
+@pytest.mark.parametrize("huge", [1e12, 1e19, 1e30])
+@pytest.mark.parametrize("bounds", [(0, 1), (0, None)])
+def test_one_huge_value_excuses_no_other_row(solver, huge, bounds):
+    model = problem(lambda x, y: x + y, lambda x, y: x + y >= 1.5, lambda x, y: x + y <= 1.499, bounds=bounds)
+    model.z = pyo.Var(bounds=(0, huge))
+    model.goal.expr -= model.z
+    assert solve_model(model, solver).solution.status is Status.INFEASIBLE
+
+
+def test_a_domain_with_gaps_is_refused():
+    with pytest.raises(InputError, match="domain of x"):
+        solve_model(problem(lambda x, y: x + y, domain=pyo.RangeSet(0, 10, 2)))
+
+
+def test_ipopt_does_not_round_an_integer_qp():
+    model = problem(lambda x, y: 100 * (x - 2 * y) ** 2 + (y - 0.4) ** 2, bounds=(-10, 10), domain=pyo.Integers)
+    assert solve_model(model).solution.objective == pytest.approx(0.16)
+
+
+def test_a_nonlinear_model_that_is_flat_at_zero():
+    assert solve_model(problem(lambda x, y: x**2, lambda x, y: x**2 >= 1)).solution.objective == pytest.approx(1)
+
+
+def test_a_nearly_convex_problem_does_not_stay_on_its_saddle():
+    model = pyo.ConcreteModel()
+    x = model.x = pyo.Var(range(12), bounds=(-1, 1))
+    model.goal = pyo.Objective(expr=svmopt.quad_form(1 - 1e-3 * np.eye(12), x))
+    solution = solve_model(model).solution
+    assert (solution.status, solution.objective) == (Status.LOCAL, pytest.approx(-0.012))

@@ -118,7 +118,7 @@ def test_categories_are_encoded():
 def test_missing_values_can_be_dropped_or_filled():
     path = write("table.csv", CLEAN.replace("52", ""))
     dropped = svmopt.load(path, missing="drop")
-    assert dropped.m == 3 and any("dropped 1 rows" in note and "row 3" in note for note in dropped.notes)
+    assert dropped.m == 3 and any("missing values: 1, from row 3" in note for note in dropped.notes)
     assert svmopt.load(path, missing="fill").A[1, 0] == pytest.approx((41 + 38 + 67) / 3)
 
 
@@ -145,3 +145,10 @@ def test_a_test_file_is_matched_by_column_name_and_repeats_draw_a_warning(cli):
     data = svmopt.load(train, test=test)
     assert (data.A_test.tolist(), data.y_test.tolist()) == ([[52, 2.25], [30, 1]], [1, -1])
     assert "1 of the 2 test rows repeat training rows" in cli("fit", train, "--test", test).stderr
+
+
+def test_libsvm_files_that_count_from_different_starts(refusal):
+    train = write("train.svm", "1 1:2 2:0.1\n-1 2:2\n")
+    assert "same first index" in refusal("fit", train, "--test", write("zero.svm", "1 0:2.5 1:0.2\n"))
+    data = svmopt.load(train, test=write("more.svm", "1 1:3 5:1\n"))
+    assert data.A_test.tolist() == [[3, 0]] and any("training data lacks" in note for note in data.notes)

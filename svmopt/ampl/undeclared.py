@@ -14,7 +14,7 @@ from svmopt.ampl.session import Session, run_script
 from svmopt.ampl.syntax import Declaration, Kind, Reference
 from svmopt.dat.grammar import Assignment
 from svmopt.dat.reader import Param, dense_param
-from svmopt.dat.source import Place, Source
+from svmopt.dat.source import Place, Source, SourceError
 
 
 class _Growing(DeclaredParam):
@@ -70,7 +70,13 @@ class _Undeclared(Session):
 def run_data_file(source: Source) -> dict[str, Param]:
     session = _Undeclared(io.StringIO(), Path())
     session.model.set_option("ampl_include", str(Path(source.name).parent.parent))
-    run_script([source], session, as_data=True)
+    try:
+        run_script([source], session, as_data=True)
+    except SourceError as error:
+        hint = ". If its model declares that, run the two together with `svmopt script`" * (
+            "not defined" in error.cause
+        )
+        raise error.place.error(error.cause + hint) from None
     params = {}
     for entity in session.model.of_type(_Growing):
         if len(values := entity.table.get()):

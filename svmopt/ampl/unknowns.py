@@ -15,7 +15,7 @@ from svmopt.ampl.scope import Value
 from svmopt.ampl.sets import extend, sets_at
 from svmopt.ampl.staleness import Cached, Signal
 from svmopt.ampl.syntax import Declaration, Node, Reference
-from svmopt.arrays import Array
+from svmopt.arrays import Array, difference
 from svmopt.errors import did_you_mean
 from svmopt.modeling.polynomial import NotQuadratic
 
@@ -241,7 +241,7 @@ class Constraint(Row):
     def moved_bounds(self) -> tuple[Array, Array]:
         """The bounds on the body once its constant terms have been moved across."""
         lower, upper = self.bounds.get()
-        return lower - self._constants(), upper - self._constants()
+        return difference(lower, self._constants()), difference(upper, self._constants())
 
     def _rules(self) -> dict[str, Callable[[], Array]]:
         def body() -> Array:

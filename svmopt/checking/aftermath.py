@@ -16,6 +16,7 @@ _INTERCEPT = re.compile(
     r"(gamm?a|gam|b|bias|intercept|w_?0|beta_?0)(_?(val|value|dual|d|rbf|star|opt|hat|kernel|k|avg|mean|final|\d))*",
     re.IGNORECASE,
 )
+_ACCURACY = re.compile(r"(test_?)?acc(uracy)?(_?test)?", re.IGNORECASE)
 _WEIGHTS = re.compile(r"(w|weights?|omega)(_?(dual|d|star|opt|hat|rec|\d))*", re.IGNORECASE)
 
 
@@ -31,11 +32,14 @@ class Aftermath:
     other_tables: list[Array] = field(default_factory=list)
 
     def findings(self) -> Iterator[Finding]:
+        intercepts = []
         for name, values in self.computed.items() if self.lambdas is not None else ():
             if _WEIGHTS.fullmatch(name) and values.shape == (self.reference.data.n,):
                 yield self._weights(name, values)
             elif _INTERCEPT.fullmatch(name) and values.size == 1:
-                yield self._intercept(name, values.item())
+                intercepts.append(self._intercept(name, values.item()))
+        # Once one of them is the intercept, the others are something else.
+        yield from [finding for finding in intercepts if finding.verdict == "correct"] or intercepts
         yield from self._accuracy()
         yield from self._leak()
 
@@ -63,9 +67,10 @@ class Aftermath:
             means = [kinks[free].mean()] if len(free := free_rows(lambdas, data.nu, 1e-6)) else []
             return bool(np.isclose(np.append(kinks, means), gamma, rtol=1e-6, atol=1e-9).any())
 
-        # Some write the classifier as w.a - b.
-        if is_optimal(gamma) or is_optimal(-gamma):
+        if is_optimal(gamma) or any(gamma == round(low, places) for places in range(1, 5)):
             return correct(f"{name} is the certified intercept.")
+        if is_optimal(-gamma):
+            return correct(f"{name} is minus the certified intercept, which is right only where it is subtracted.")
         causes = [(is_optimal(gamma * data.n), "It is divided by n, as if gamma were inside the sum over features.")]
         if kernel.name != "precomputed":
             signed, first = lambdas * data.y, slice(data.n)
@@ -104,6 +109,20 @@ class Aftermath:
                 "That counts rows inside the margin as errors. "
                 f"The training accuracy, from the sign of the decision value, is {fit.train.accuracy:.4g}."
             )
+
+        elif fit.test and len(self.other_tables) == 1:
+            for name, values in self.computed.items():
+                # Equally good intercepts can move a few rows.
+                if (
+                    _ACCURACY.fullmatch(name)
+                    and values.size == 1
+                    and np.abs(np.outer([1, 0.01], values) - honest).min() > 0.05
+                ):
+                    yield wrong(
+                        f"{name} is {values.item():.4g}, but the certified classifier scores {honest[0]:.4g} on the "
+                        f"training rows and {honest[1]:.4g} on the test rows. "
+                        "Check the sign of gamma, and which labels it is compared with."
+                    )
 
     def _leak(self) -> Iterator[Finding]:
         A = self.reference.data.A

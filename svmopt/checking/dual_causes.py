@@ -20,15 +20,15 @@ def dual_causes(form: DualForm, match: KernelMatch | None, is_solved: bool) -> I
         return
     if match is None:
         yield _kernel_cause(form)
-    if form.balance_row is None:
+    if not form.balance:
         if match and match.offset > 1e-9 and match.kernel.is_linear:
             yield wrong(
                 "The intercept is penalised: a constant in the kernel stands in for the equality sum(lambda y) = 0."
             )
         else:
-            hint = " Its constraint has other coefficients than y, or another right-hand side." * bool(form.other_rows)
-            yield wrong(f"The equality sum(lambda y) = 0 is missing, so the hyperplane has no intercept.{hint}")
-    elif form.qp.row_lower[form.balance_row] != 0:
+            why = ": its constraint has other coefficients or no =" if form.other_rows else ", so there is no intercept"
+            yield wrong(f"The equality sum(lambda y) = 0 is missing{why}.")
+    elif form.balance_side != 0:
         yield wrong("The equality's right-hand side must be 0.")
     elif form.other_rows or not form.has_unit_gains:
         yield different("It has further constraints or another linear term, as the nu-SVM has.")
@@ -52,6 +52,8 @@ _NO_HALF = "The 1/2 is missing from the quadratic term, so the lambdas, and the 
 
 def _kernel_cause(form: DualForm) -> Finding:
     data, columns = form.data, form.kernel_columns()
+    if other := match_kernel(columns, data, None):
+        return different(f"Its kernel is {other.kernel}, and not the one that was asked for.")
     if gaussian_rate(columns, data) < 0 and np.all(columns > 0) and match_kernel(1 / columns, data, None):
         return wrong("The kernel is exp(+d^2): the minus sign is missing from its exponent.")
     if match_kernel(-columns, data, None):

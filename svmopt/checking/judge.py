@@ -17,6 +17,7 @@ from svmopt.svm.matching import KernelMatch, match_kernel
 from svmopt.svm.objective import stretched_objective
 from svmopt.svm.primal_form import read_primal
 from svmopt.svm.recovery import SUPPORT_TOLERANCE
+from svmopt.svm.substitution import without_helpers
 from svmopt.svm.training import train
 
 ZERO_ONE_LABELS = (
@@ -33,6 +34,7 @@ class Judgement(NamedTuple):
 
 
 def judge(model: Any, solved: SolvedModel, data: Dataset, kernel: Kernel | None = None) -> Judgement:
+    solved = without_helpers(solved, data.m)
     solution, extraction = solved.solution, solved.extraction
     is_solved, form, match = solution.status.solved, None, None
     if extraction is None:
@@ -66,10 +68,13 @@ def judge(model: Any, solved: SolvedModel, data: Dataset, kernel: Kernel | None 
     mistakes = [cause for cause in causes if cause.verdict == "wrong"]
     if excess <= 1e-5 and not mistakes:
         remarks = [different(f"{cause.text} On this data the answer is the same.") for cause in causes if extraction]
-        text = f"{name} gives the certified answer: objective {reference.objective:.10g} at nu = {data.nu:g}."
+        text = (
+            f"{name} gives the certified classifier, whose objective is {reference.objective:.10g} at nu = {data.nu:g}."
+        )
         return Judgement([correct(text), *remarks], reference, lambdas)
     text = f"{name} has objective {solution.objective:.10g}, and the certified one is {reference.objective:.10g}."
-    text = f"{name} reaches the certified objective, but has a mistake." if excess <= 1e-5 else text
+    if excess <= 1e-5 or np.isclose(abs(solution.objective), reference.objective, rtol=1e-6, atol=0):
+        text = f"{name} reaches the certified objective on this data, but that is not all."
     unexplained = wrong("Its classifier is not the optimal one, and no known mistake or variation explains that.")
     return Judgement([(wrong if mistakes or not causes else different)(text), *(causes or [unexplained])])
 

@@ -53,6 +53,11 @@ def primal_causes(extraction: Extraction, data: Dataset) -> Iterator[Finding]:
             yield wrong(
                 "The intercept is penalised: gamma is squared in the objective along with w, which pulls it towards 0."
             )
+    lower, upper = implied_bounds(qp)
+    for name, families in (("w", weights), ("gamma", [column for column, _ in intercepts])):
+        # A pair of variables that aren't negative can still make a free one.
+        if len(families) == 1 and np.any((lower[families[0]] == 0) | (upper[families[0]] == 0)):
+            yield wrong(f"{name} has a bound of 0, but it must be free to take either sign.")
     own = curvature[weights[0]] if weights else np.ones(1)
     if np.any(own < 0):
         yield wrong("The objective is maximised, or |w|^2 has the wrong sign: the primal is a minimisation.")
@@ -97,6 +102,8 @@ def _slacks(
         yield wrong(
             "The slack has the wrong sign in the margin constraint, so it tightens the constraint instead of easing it."
         )
+    elif multiple(relief, data.y):
+        yield wrong("The slack is multiplied by y: it belongs outside y (w.A + gamma).")
     elif np.any(curvature[columns] > 0):
         yield different("The slacks are squared: it is the squared-hinge SVM.")
     elif np.any(prices < 0) and w_curvature >= 0:

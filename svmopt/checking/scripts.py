@@ -94,7 +94,7 @@ class WatchedSession(Session):
             column = 0 if has_label_first(self.model, roles) else -1
             A, labels = np.delete(A, column, axis=1), A[:, column]
         else:
-            labels = roles.labels.table.get()
+            A, labels = A.T if roles.is_transposed else A, roles.labels.table.get()
         classes = sorted(set(labels.tolist()))
         if classes != [-1, 1]:
             many = f"The labels take {len(classes)} values, and must be -1 and +1."

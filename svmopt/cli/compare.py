@@ -28,11 +28,12 @@ def compare(**given: Any) -> None:
     with output.prints_aside():
         result = comparison.compare(data, seed=given["seed"], tol=given["tol"], kernel=kernel, **options.solving(given))
     if given["plot"]:
-        from svmopt.report import plots
+        from svmopt.report import boundary, plots
 
         has_history = any(fit.history for fit in result.fits)
         plots.save_figure(
-            plots.convergence_figure(result) if has_history else plots.boundary_figure(result.fits[-1]), given["plot"]
+            plots.convergence_figure(result) if has_history else boundary.boundary_figure(result.fits[-1]),
+            given["plot"],
         )
     if given["report"]:
         from svmopt.files import write_text

@@ -24,6 +24,8 @@ def convert(**given: Any) -> None:
     """
     from svmopt.datasets.dat_files import write_dat_file
 
+    if (ending := given["output"].suffix.lower()) in (".csv", ".tsv", ".xlsx"):
+        raise click.UsageError(f"convert writes AMPL data, so OUTPUT should end in .dat and not in {ending}")
     data = options.load_data(given | {"names": given["names"] if given["rename"] else {}})
     encoding = data.encoding
     comments = [f"Made from {given['data'].name}; {encoding.classes[1]} is +1 and {encoding.classes[0]} is -1."]

@@ -76,7 +76,8 @@ def finish_fit(fit: Fit, given: dict[str, Any]) -> None:
     """Write the files that were asked for, print the fit, and exit with its status."""
     save_fit(fit, given)
     if given["plot"] and fit.classifier:
-        from svmopt.report.plots import boundary_figure, save_figure
+        from svmopt.report.boundary import boundary_figure
+        from svmopt.report.plots import save_figure
 
         save_figure(boundary_figure(fit), given["plot"])
     if given["as_json"]:

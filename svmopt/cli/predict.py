@@ -40,9 +40,11 @@ def predict(**given: Any) -> None:
     if given["as_json"]:
         output.print_json({"rows": lines, "predictions": labels, "decisions": decisions, "score": score_object(score)})
         return
-    if not given["output"]:
+    if given["output"]:
+        click.echo(f"wrote {given['output']}: {len(records)} rows")
+    else:
         output.print_table(records, given)
     if score:
         click.echo(
-            "\n" + describe_score("given", score, model.encoding.classes), nl=False, err=not output.is_prose(given)
+            "\n" + describe_score("test", score, model.encoding.classes), nl=False, err=not output.is_prose(given)
         )

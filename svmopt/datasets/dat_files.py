@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -58,7 +58,7 @@ def read_dat_file(
         if name not in reader.names.values() and param.values.dtype != object
     }
     unusual = [f"{name} as {role}" for role, name in reader.names.items() if name != role]
-    notes = [f"read {', '.join(unusual)}"] if unusual else []
+    notes = [f"read {', '.join(unusual)}"] * bool(unusual) + reader.notes
     return DatContents(train or test, test if train else None, nu, extras, notes)  # type: ignore[arg-type]
 
 
@@ -75,13 +75,9 @@ class _Roles:
     def __init__(
         self, path: Path, params: dict[str, Param], names: dict[str, str], label: str | None, kernel_matrix: bool
     ) -> None:
-        self._path, self._params, self.names, self._label, self._kernel_matrix = (
-            path,
-            params,
-            names,
-            label,
-            kernel_matrix,
-        )
+        self._path, self._params, self._label, self._kernel_matrix = path, params, label, kernel_matrix
+        self.names = names
+        self.notes: list[str] = []
 
     def _choose(self, role: str, candidates: list[Param], usual: str) -> Param | None:
         if role in self.names or role in self._params:
@@ -119,6 +115,9 @@ class _Roles:
         ]
         labels = self._choose(f"y_{suffix}", vectors, "y(_?t.*)?|labels?")
         A = _complete(table)
+        if labels is not None and labels.values.shape == A.shape[1:] != A.shape[:1] and table.name not in ROLES:
+            A, table = A.T, replace(table, labels=table.labels[::-1])
+            self.notes.append(f"each column of {table.name} is a row of data, since that is what {labels.name} labels")
         if labels is not None:
             self._check_sizes(table, A.shape, is_test)
             return Part(A, _aligned(labels, table))

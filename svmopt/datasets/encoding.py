@@ -108,7 +108,7 @@ class Encoding:
     def aligned(self, table: Table) -> Table:
         """Another file's table, with its columns under the training file's names."""
         if table.omits_zeros and self.label == "label" and not self.is_named:
-            return table
+            return self._with_same_indices(table)
         if self.is_named and table.is_named:
             present = {name.casefold() for name in table.names}
             wanted = self.features + [self.label] * (self.label.casefold() in present)
@@ -125,6 +125,18 @@ class Encoding:
             f"{table.source} has {len(table.names)} columns, and no names to match; the model takes "
             f"{len(unlabelled)}, or {len(self.layout)} with the label"
         )
+
+    def _with_same_indices(self, table: Table) -> Table:
+        """A LIBSVM file omits features that are all zeros, and may count from 0 or from 1."""
+        own, given = self.layout[:-1], table.names[: table.matrix.shape[1]]
+        if own[0] != given[0] and int(own[-1]) - int(own[0]) == int(given[-1]) - int(given[0]):
+            raise InputError(
+                f"{table.source} numbers its features from {given[0]} to {given[-1]}, and the training data from "
+                f"{own[0]} to {own[-1]}; write both with the same first index"
+            )
+        if unseen := len(set(given) - set(own)):
+            table.notes.append(f"left out the features of {table.source} that the training data lacks: {unseen}")
+        return table
 
 
 def missing_value(table: Table, name: str, can_fill: bool = True) -> InputError:
@@ -196,14 +208,14 @@ def choose_classes(table: Table, label: str, positive: str | None) -> list[str]:
     counts = Counter(texts)
     classes = [text for text, _ in counts.most_common()]
     if len(classes) > 2:
-        classes = list({text.casefold(): text for text in reversed(classes)}.values())
-        classes.sort(key=lambda text: -counts[text])
+        commonest = {text.casefold(): text for text in reversed(classes)}
+        classes = [text for text in classes if commonest[text.casefold()] == text]
     if len(classes) < 2:
         raise InputError(f"{table.source}: the training data has only one class: every label is {', '.join(classes)}")
     if len(classes) > 2:
         listed = ", ".join(classes[:5]) + ", ..." * (len(classes) > 5)
         cause = f"{classes[2]!r} is a third label, of {len(classes)} ({listed}). An SVM takes two"
-        cause += "; --label chooses their column"
+        cause += ": --label chooses their column, and svmopt.estimator.SVC takes more"
         raise table.error(texts.index(classes[2]), label, cause)
     if positive is None:
         return sorted(classes, key=lambda text: (text.casefold() in _POSITIVE_WORDS, natural_order(parse_item(text))))

@@ -1,7 +1,7 @@
 """A Dataset from a file of any of the formats that we read."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -92,7 +92,7 @@ def load(
     held = contents.test
     if test is not None:
         other = read_file(test, reading)
-        held, notes = other.test or other.table, notes + other.table.notes
+        held = replace(other.test or other.table, notes=other.table.notes)
     if split is not None:
         if reading.precomputed:
             raise InputError(
@@ -103,6 +103,7 @@ def load(
         train, held = train.rows(~is_test), train.rows(is_test)
     elif held is not None:
         held = encoding.aligned(held)
+        notes += held.notes
         if label not in held.names:
             raise InputError(f"{held.source}: the test rows have no labels; `svmopt predict` classifies such rows")
         held = without_gaps(held, features, label, reading.missing, notes)
@@ -138,8 +139,8 @@ def without_gaps(table: Table, features: list[str], label: str | None, policy: s
         raise InputError(f"{table.source}: every row has a missing value; leave the empty columns out with --features")
     if has_gap.any():
         notes.append(
-            f"dropped {has_gap.sum()} rows of {table.source} with missing values, "
-            f"the first being row {table.lines[has_gap][0]}"
+            f"dropped the rows of {table.source} with missing values: {has_gap.sum()}, "
+            f"from row {table.lines[has_gap][0]}"
         )
     return table.rows(~has_gap)
 

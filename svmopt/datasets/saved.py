@@ -39,10 +39,9 @@ class SavedModel:
         """Classify a file's rows: its test set if it has one. `how` takes the fields of Reading."""
         reading = Reading(**how, precomputed=self.classifier.kernel.name == "precomputed")
         contents, encoding = read_file(path, reading), self.encoding
+        table = encoding.aligned(contents.test or contents.table)
         notes = contents.table.notes + ["classified the file's test rows"] * (contents.test is not None)
-        table = without_gaps(
-            encoding.aligned(contents.test or contents.table), encoding.features, None, reading.missing, notes
-        )
+        table = without_gaps(table, encoding.features, None, reading.missing, notes)
         decisions = self.classifier.decision(encoding.rows(table))
         signs, score = self.classifier.labels_of(decisions), None
         if encoding.label in table.columns and (is_labelled := ~table.is_missing(encoding.label)).any():

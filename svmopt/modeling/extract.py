@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from pyomo.core import Constraint, Objective, SOSConstraint, Var, value
 
-from svmopt.arrays import Array
+from svmopt.arrays import Array, difference
 from svmopt.errors import InputError
 from svmopt.modeling.curvature import hessian_of
 from svmopt.modeling.kinks import LooseMaximum, tighten
@@ -43,11 +43,13 @@ def extract(model: Any) -> Extraction:
         for kind in model.collect_ctypes(active=True)
     ):
         raise InputError("svmopt solves algebraic models; transform SOS, disjunctive and logical parts first")
-    variables = list(model.component_data_objects(Var))
+    variables = list(model.component_data_objects(Var, active=True))
     try:
         return _extract(model, Reader(variables, epigraphs=True))
     except LooseMaximum:
         return _extract(model, Reader(variables))
+    except RecursionError:
+        raise InputError("an expression is nested too deeply; build long ones with sum or quicksum") from None
 
 
 def _extract(model: Any, reader: Reader) -> Extraction:
@@ -68,8 +70,10 @@ def _extract(model: Any, reader: Reader) -> Extraction:
         raise NotQuadratic
 
     size = len(reader.variables)
-    row_bounds = np.array(bounds, float).reshape(-1, 2) - np.array([body.constant for body in bodies])[:, None]
-    ranges = np.array([_range(variable) for variable in reader.variables], float).reshape(-1, 3)
+    row_bounds = difference(
+        np.array(bounds, float).reshape(-1, 2), np.array([body.constant for body in bodies])[:, None]
+    )
+    ranges = np.array([range_of(variable) for variable in reader.variables], float).reshape(-1, 3)
     ranges[reader.maxima, 0] = -np.inf
     columns, coefficients = objective.linear_terms()
     qp = QP(
@@ -90,13 +94,16 @@ def _extract(model: Any, reader: Reader) -> Extraction:
     return Extraction(qp, reader.variables, constraints, sign)
 
 
-def _range(variable: Any) -> tuple[float, float, bool]:
+def range_of(variable: Any) -> tuple[float, float, bool]:
     if variable is None:
         return 0.0, np.inf, False
     if variable.fixed:
         return value(variable), value(variable), False
     lower, upper = variable.bounds
-    return -np.inf if lower is None else lower, np.inf if upper is None else upper, variable.is_integer()
+    is_integer = not variable.is_continuous()
+    if is_integer and not variable.is_integer():
+        raise InputError(f"the domain of {variable.name} is neither an interval nor a run of whole numbers")
+    return -np.inf if lower is None else lower, np.inf if upper is None else upper, is_integer
 
 
 def _matrix(bodies: list[Polynomial], size: int) -> Sparse:
@@ -137,12 +144,14 @@ def _check_numbers(qp: QP, constraints: list[Any]) -> None:
 
 def _hold_unused(qp: QP, variables: list[Any]) -> QP:
     """A variable that appears nowhere keeps its value, as near as its bounds allow."""
-    used = (qp.cost != 0) | qp.integer | (qp.lower >= qp.upper)
+    used = (qp.cost != 0) | (qp.lower >= qp.upper)
     for matrix in (qp.matrix, qp.hessian.sparse, qp.hessian.factor):
         used[matrix.columns] = True
     if qp.hessian.dense is not None and not used.all():
         used |= qp.hessian.dense.any(axis=0)
     lower, upper = qp.lower.copy(), qp.upper.copy()
     for k in np.flatnonzero(~used):
-        lower[k] = upper[k] = np.clip(variables[k].value or 0.0, lower[k], upper[k])
+        kept = np.clip(variables[k].value or 0.0, lower[k], upper[k])
+        if not qp.integer[k] or kept % 1 == 0:
+            lower[k] = upper[k] = kept
     return replace(qp, lower=lower, upper=upper)

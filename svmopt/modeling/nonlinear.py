@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pyomo.common.errors import InfeasibleConstraintException
 from pyomo.core import Suffix, Var, value
 
 from svmopt.errors import InputError
-from svmopt.modeling.extract import active_constraints, active_objective
+from svmopt.modeling.extract import active_constraints, active_objective, range_of
 from svmopt.qp import solvers
 from svmopt.qp.backends import external, ipopt
 from svmopt.qp.problem import Answer, Point, Settings, Solution, Status
@@ -23,18 +24,22 @@ def solve_nonlinear(model: Any, solver: str, settings: Settings) -> Solution:
     solvers.backend(name)
     variables, constraints = list(model.component_data_objects(Var)), active_constraints(model)
     answer, duals = _run(model, name, settings)
-    if answer.status is Status.FAILED:
-        # At the usual start, all zeros, a norm or a logarithm has no derivative.
+    if answer.status in (Status.FAILED, Status.INFEASIBLE):
+        # At the usual start, all zeros, a norm has no derivative, and a square has no slope to follow.
         for variable, start in zip(variables, np.random.default_rng(0).uniform(0.5, 1, len(variables)).tolist()):
             if not (variable.fixed or variable.value):
                 variable.set_value(start, skip_validation=True)
         answer, duals = _run(model, name, settings)
     solution = Solution(answer.status, name, iterations=answer.iterations, message=answer.message)
+    if answer.status in (Status.INFEASIBLE, Status.UNBOUNDED):
+        return replace(solution, message="as far as a local search can tell")
     if answer.status is not Status.OPTIMAL:
         return solution
     for variable in variables:
-        found = variable.value or 0.0
-        variable.set_value(round(found) if variable.is_integer() else found, skip_validation=True)
+        if not variable.fixed:
+            lower, upper, is_integer = range_of(variable)
+            found = min(max(variable.value or 0.0, lower), upper)
+            variable.set_value(round(found) if is_integer else found, skip_validation=True)
     goal = active_objective(model)
     x = np.array([variable.value for variable in variables], float)
     point = Point(x, np.array([duals.get(id(row), 0.0) for row in constraints], float), np.zeros(0))
@@ -49,8 +54,8 @@ def _run(model: Any, name: str, settings: Settings) -> tuple[Answer, dict[int, f
     if name != "ipopt":
         return _through_pyomo(model, external.reach(name), settings)
     has_integers = any(x.is_integer() and not x.fixed for x in model.component_data_objects(Var))
-    if not has_integers and (path := ipopt.executable()):
-        return _through_pyomo(model, external.reach(path), ipopt.with_defaults(settings))
+    if solver := ipopt.through_pyomo(settings, has_integers):
+        return _through_pyomo(model, solver, ipopt.with_defaults(settings))
     return _in_process(model, settings)
 
 
@@ -73,10 +78,13 @@ def _in_process(model: Any, settings: Settings) -> tuple[Answer, dict[int, float
     casadi = ipopt.load_casadi()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model.nl")
-        with path.open("w", newline="\n") as file:
-            layout = NLWriter().write(
-                model, file, linear_presolve=False, scale_model=False, export_defined_variables=False
-            )
+        try:
+            with path.open("w", newline="\n") as file:
+                layout = NLWriter().write(
+                    model, file, linear_presolve=False, scale_model=False, export_defined_variables=False
+                )
+        except InfeasibleConstraintException:
+            return Answer(Status.INFEASIBLE), {}
         reader = casadi.NlpBuilder()
         try:
             reader.import_nl(str(path))

@@ -22,9 +22,15 @@ _CONDITIONS = {
 }
 
 
+# Pyomo's usual keywords about a solver's files and starting point. We have neither, so they change nothing.
+_IDLE_KEYWORDS = {"keepfiles", "symbolic_solver_labels", "logfile", "suffixes", "warmstart", "report_timing"}
+
+
 @SolverFactory.register("svmopt", doc="Certified answers from HiGHS, Clarabel, Ipopt or svmopt's own method")
 class SvmoptSolver:
     """Its options are `solver`, `time_limit`, and whatever else the chosen solver takes."""
+
+    name = "svmopt"
 
     def __init__(self, options: dict[str, Any] | None = None, **more_options: Any) -> None:
         self.options = Bunch(**(options or {}), **more_options)
@@ -41,6 +47,14 @@ class SvmoptSolver:
     def license_is_valid(self) -> bool:
         return True
 
+    def warm_start_capable(self) -> bool:
+        return False
+
+    def version(self) -> tuple[int, ...]:
+        from importlib.metadata import version
+
+        return tuple(int(part) for part in version("svmopt").split(".")[:3])
+
     def solve(
         self,
         model: Any,
@@ -49,13 +63,18 @@ class SvmoptSolver:
         timelimit: float | None = None,
         options: dict[str, Any] | None = None,
         solver: str | None = None,
+        **for_solver_files: Any,
     ) -> Any:
+        if unknown := for_solver_files.keys() - _IDLE_KEYWORDS:
+            raise TypeError(f"solve() got an unexpected keyword argument {min(unknown)!r}")
         from svmopt.modeling.solve import solve_model
 
-        chosen = {name: str(setting) for name, setting in {**self.options, **(options or {})}.items()}
+        chosen = {
+            name: str(setting) for name, setting in {**self.options, **(options or {})}.items() if setting is not None
+        }
         default_solver, time_limit = chosen.pop("solver", "auto"), float(chosen.pop("time_limit", inf))
         settings = Settings(chosen, time_limit if timelimit is None else timelimit)
-        before = [(variable, variable.value) for variable in model.component_data_objects(Var)]
+        before = [(variable, variable.value) for variable in model.model().component_data_objects(Var)]
         solved = solve_model(model, solver or default_solver, settings)
         solution = solved.solution
 
@@ -85,9 +104,11 @@ def _record(model: Any, solved: Any, results: Any, load_solutions: bool) -> None
         for name, pairs in (("dual", lambda: duals), ("rc", solved.reduced_costs)):
             suffix = model.component(name)
             if isinstance(suffix, Suffix) and suffix.import_enabled():
+                suffix.clear_all_values()
                 suffix.update_values(pairs())
         return
     stored = results.solution.add()
     stored.variable.update({x.name: {"Value": x.value} for x in model.component_data_objects(Var)})
+    stored.variable.update({x.name: {"Value": x.value, "Rc": cost} for x, cost in solved.reduced_costs()})
     stored.constraint.update({row.name: {"Dual": dual} for row, dual in duals})
     stored._cuid = False  # The keys above are plain names.

@@ -8,7 +8,7 @@ import numpy as np
 from svmopt.arrays import Array
 from svmopt.modeling.extract import Extraction, active_constraints, extract
 from svmopt.modeling.polynomial import NotQuadratic
-from svmopt.qp.problem import Settings, Solution, reduced_costs
+from svmopt.qp.problem import Settings, Solution, is_on, reduced_costs
 from svmopt.qp.solve import solve_qp
 
 
@@ -25,7 +25,7 @@ class SolvedModel:
         if self.extraction is None or self.solution.point is None:
             return []
         qp, point = self.extraction.qp, self.solution.point
-        at_bound = (point.x == qp.lower) | (point.x == qp.upper)
+        at_bound = is_on(point.x, qp.lower) | is_on(point.x, qp.upper)
         costs = np.where(at_bound, self.extraction.sign * reduced_costs(qp, point), 0) + 0.0
         return [pair for pair in zip(self.extraction.variables, costs.tolist()) if pair[0] is not None]
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from svmopt.arrays import Array
 from svmopt.qp.problem import QP, Point, reduced_costs
+from svmopt.qp.sparse import Sparse
 
 GAP_TOLERANCE = 1e-7
 ROUNDING = 2e-14
@@ -33,7 +34,7 @@ def certify(qp: QP, point: Point) -> Certificate:
     slopes = reduced_costs(qp, point)
     curved_terms = hessian.unfactored_magnitude(x)
     terms = np.abs(qp.cost) + curved_terms + abs(hessian.factor).T @ np.abs(point.projected)
-    terms += _term_sizes(qp, point.duals, transposed=True)
+    terms += _term_sizes(qp.matrix.T, point.duals, np.inf, np.abs(qp.cost))
     curvature = hessian.sparse.diagonal() if hessian.is_diagonal_plus_factor else np.zeros(len(x))
     column_gap, unabsorbed = _descent_left(slopes, x, qp.lower, qp.upper, curvature, ROUNDING * terms)
 
@@ -54,13 +55,18 @@ def primal_residual(qp: QP, x: Array) -> float:
         return np.inf
     activity = qp.matrix @ x
     violation = np.maximum(qp.row_lower - activity, activity - qp.row_upper).clip(min=0)
-    return _worst_ratio(violation, _term_sizes(qp, x, transposed=False))
+    reach, sides = np.maximum(-qp.lower, qp.upper), np.where(activity < qp.row_lower, qp.row_lower, qp.row_upper)
+    return _worst_ratio(violation, _term_sizes(qp.matrix, x, reach, np.abs(sides)))
 
 
-def _term_sizes(qp: QP, vector: Array, transposed: bool) -> Array:
-    """|A| |v|. Entries that should be zero hold noise from the largest, so they count for a little."""
-    matrix = abs(qp.matrix.T if transposed else qp.matrix)
-    return matrix @ np.maximum(np.abs(vector), 1e-6 * np.abs(vector).max(initial=0))
+def _term_sizes(matrix: Sparse, vector: Array, reach: Array | float, constants: Array) -> Array:
+    """|A| |v|. Entries that should be zero hold noise from the largest, so they count for a little.
+
+    That little is never more than an entry's own `reach`, nor far more than a sum's constant term, if it has one.
+    """
+    sizes, matrix = np.abs(vector), abs(matrix)
+    noise = matrix @ np.minimum(np.full(len(sizes), 1e-6 * sizes.max(initial=0)), reach)
+    return matrix @ sizes + np.minimum(noise, np.where(constants > 0, 1e4 * constants, np.inf))
 
 
 def _descent_left(

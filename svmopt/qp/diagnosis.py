@@ -19,10 +19,11 @@ def diagnose(qp: QP, settings: Settings) -> Status | None:
     feasibility = replace(qp, hessian=Hessian.zero(size), cost=np.zeros(size), constant=0.0)
     status = highs.solve(feasibility, settings).status
     if status is not Status.OPTIMAL:
-        return Status.INFEASIBLE if status is Status.INFEASIBLE else None
+        is_seen_whole = np.all(np.abs(qp.matrix.values) > highs.SMALLEST_ENTRY)
+        return Status.INFEASIBLE if status is Status.INFEASIBLE and is_seen_whole else None
     if np.all(np.isfinite(qp.lower) & np.isfinite(qp.upper)):
         return None
-    rays = _rays(replace(feasibility, cost=qp.cost), qp.hessian)
+    rays = _rays(replace(feasibility, cost=qp.cost * highs.cost_scale(qp.cost)), qp.hessian)
     point = highs.solve(rays, settings).point
     if point is None:
         return None

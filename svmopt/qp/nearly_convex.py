@@ -23,7 +23,9 @@ def solve_nearly_convex(qp: QP, solve_convex: Callable[[QP], Solution]) -> Solut
         message = "the objective curves the wrong way, so no answer could be certified"
         return Solution(Status.NONCONVEX, "presolve", message=message)
 
-    ridge, x, before = 1.5 * shift * matrix.diagonal(), np.zeros(size), np.inf
+    ridge, before = 1.5 * shift * matrix.diagonal(), np.inf
+    # A little off centre, or it could sit on a saddle point.
+    x = 1e-3 * np.minimum(qp.upper - qp.lower, 1) * np.random.default_rng(0).random(size)
     sparse = Sparse.summed([hessian.sparse.triplets, (np.arange(size), np.arange(size), ridge)], (size, size))
     for _ in range(_MOST_ROUNDS):
         solution = solve_convex(replace(qp, hessian=replace(hessian, sparse=sparse), cost=qp.cost - ridge * x))

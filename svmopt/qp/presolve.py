@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmopt.arrays import Array
+from svmopt.arrays import Array, difference
 from svmopt.qp.hessian import Hessian
-from svmopt.qp.problem import QP, Point, reduced_costs
+from svmopt.qp.problem import QP, Point, is_on, reduced_costs
 from svmopt.qp.sparse import Sparse
 
 
@@ -24,6 +24,15 @@ def _tightened(lower: Array, upper: Array, columns: Array, implied: tuple[Array,
     np.maximum.at(lower, columns, implied[0])
     np.minimum.at(upper, columns, implied[1])
     return lower, upper
+
+
+def _unlimited(lower: Array, upper: Array) -> tuple[Array, Array]:
+    """People write 1e20 or 1e30 for no bound, and solvers read it so."""
+    return np.where(lower <= -1e20, -np.inf, lower), np.where(upper >= 1e20, np.inf, upper)
+
+
+def _whole(lower: Array, upper: Array, integer: Array) -> tuple[Array, Array]:
+    return np.where(integer, np.ceil(lower - 1e-9) + 0.0, lower), np.where(integer, np.floor(upper + 1e-9), upper)
 
 
 def implied_bounds(qp: QP) -> tuple[Array, Array]:
@@ -49,11 +58,15 @@ class Presolved:
     """Rows with one entry become bounds; fixed variables and rows that say nothing new are taken out."""
 
     def __init__(self, original: QP) -> None:
-        self._original = original
+        lower, upper = _whole(*_unlimited(original.lower, original.upper), original.integer)
+        row_lower, row_upper = _unlimited(original.row_lower, original.row_upper)
+        self._original = original = replace(
+            original, lower=lower, upper=upper, row_lower=row_lower, row_upper=row_upper
+        )
         self._kept = original.lower != original.upper
         self._fixed_x = np.where(self._kept, 0, original.lower)
         offset = original.matrix @ self._fixed_x
-        row_lower, row_upper = original.row_lower - offset, original.row_upper - offset
+        row_lower, row_upper = difference(row_lower, offset), difference(row_upper, offset)
         matrix = original.matrix.select(None, self._kept)
         counts = matrix.row_counts()
         self._general = (counts > 1) & (np.isfinite(row_lower) | np.isfinite(row_upper))
@@ -63,6 +76,7 @@ class Presolved:
         lower, upper = _tightened(
             original.lower[self._kept], original.upper[self._kept], self._singles[1], self._implied
         )
+        lower, upper = _whole(lower, upper, original.integer[self._kept])
 
         slack = 1e-12 * (abs(original.matrix) @ np.abs(self._fixed_x))
         broken = (counts == 0) & ((row_lower > slack) | (row_upper < -slack))
@@ -93,7 +107,7 @@ class Presolved:
         # A bound's reduced cost is the dual of the first row that implied that bound.
         rows, columns, values = self._singles
         slopes = reduced_costs(original, restored)[self._kept][columns]
-        holding = np.flatnonzero(np.where(slopes > 0, *self._implied) == point.x[columns])
+        holding = np.flatnonzero(is_on(point.x[columns], np.where(slopes > 0, *self._implied)))
         first = holding[np.unique(columns[holding], return_index=True)[1]]
         if not original.integer.any():
             duals[rows[first]] = slopes[first] / values[first]

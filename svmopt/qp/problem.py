@@ -98,6 +98,11 @@ class Settings:
         return max(0.0, self.time_limit - (perf_counter() - self.started))
 
 
+def is_on(x: Array, bounds: Array) -> Array:
+    """Up to rounding, since a variable that the rows determine can miss a bound that it also leans on."""
+    return np.abs(x - bounds) <= 1e-10 * (1 + np.abs(x))
+
+
 def reduced_costs(qp: QP, point: Point) -> Array:
     gradient = qp.cost + qp.hessian.unfactored_times(point.x) + qp.hessian.factor.T @ point.projected
     return np.asarray(gradient - qp.matrix.T @ point.duals)

@@ -6,7 +6,7 @@ import numpy as np
 
 from svmopt.errors import InputError
 from svmopt.qp import solvers
-from svmopt.qp.certificate import GAP_TOLERANCE, primal_residual
+from svmopt.qp.certificate import GAP_TOLERANCE
 from svmopt.qp.diagnosis import diagnose
 from svmopt.qp.native.reductions import Reduction, reduce, system_size
 from svmopt.qp.nearly_convex import solve_nearly_convex
@@ -43,13 +43,15 @@ def _solve_convex(qp: QP, solver: str, settings: Settings) -> Solution:
         return Solution(Status.OPTIMAL, "presolve", Point(qp.cost, qp.row_lower, qp.hessian.factor @ qp.cost), gap=0)
     reduction = None if qp.integer.any() else reduce(qp)
     names = _suitable(qp, reduction) if solver == "auto" else [solver]
-    if qp.integer.any() and names[0] in ("native", "clarabel"):
-        raise InputError(f"{names[0]} cannot solve a model with integer variables; try highs")
+    if qp.integer.any() and names[0] in solvers.BUILT_IN and names != _suitable(qp, None):
+        raise InputError(
+            f"{names[0]} cannot solve this model, with its integer variables; try {_suitable(qp, None)[0]}"
+        )
     failures: list[Solution] = []
     for name in names:
         answer = solvers.backend(name)(qp, replace(settings, has_fallback=name != names[-1]))
         solution = _judge(qp, name, answer, reduction)
-        if solution.status.solved:
+        if solution.status.solved or solution.status is Status.UNBOUNDED:
             return solution
         failures.append(solution)
         if not settings.seconds_left:
@@ -93,7 +95,10 @@ def _judge(qp: QP, name: str, answer: Answer, reduction: Reduction | None) -> So
     if certified:
         return replace(found, status=Status.OPTIMAL, message="")
     residual = max(certificate.primal_residual, certificate.dual_residual)
-    message = f"its answer fails the certificate, with gap {certificate.gap:.1e} and KKT residual {residual:.1e}"
+    miss = (
+        f"KKT residual, {residual:.1e}" if certificate.gap <= GAP_TOLERANCE else f"duality gap, {certificate.gap:.1e}"
+    )
+    message = f"its {miss}, is too large to certify"
     return replace(found, status=Status.UNCERTIFIED, message=message)
 
 
@@ -103,12 +108,18 @@ def _judge_integer(qp: QP, unproven: Solution, answer: Answer, point: Point) -> 
     found = replace(unproven, point=Point(x, np.zeros(len(point.duals)), qp.hessian.factor @ x))
     if answer.status is not Status.OPTIMAL:
         return found
-    if primal_residual(qp, x) > 1e-6:
-        return replace(found, status=Status.UNCERTIFIED, message="its answer breaks a constraint")
+    # With the integers held, what is left is a convex problem that we can certify.
+    held = replace(qp, lower=np.where(qp.integer, x, qp.lower), upper=np.where(qp.integer, x, qp.upper))
+    rest = solve_qp(held, "auto", Settings())
+    if rest.status is Status.UNBOUNDED:
+        return replace(unproven, status=rest.status, message="")
+    if rest.point is None or rest.status is not Status.OPTIMAL:
+        return replace(found, status=Status.UNCERTIFIED, message=f"with its integers held, the rest is {rest.status}")
+    found = replace(found, point=replace(rest.point, duals=np.zeros(len(point.duals))))
     if np.isinf(answer.integer_bound):
         return replace(found, status=Status.LOCAL, message="it gave no bound to certify its answer with")
-    objective = qp.objective(x)
-    gap = abs(objective - answer.integer_bound) / max(abs(objective), 1.0)
+    least_cost = float(np.abs(qp.cost[qp.cost != 0]).min(initial=1))
+    gap = abs(rest.objective - answer.integer_bound) / max(abs(rest.objective), least_cost)
     if gap > 10 * GAP_TOLERANCE:
         return replace(found, status=Status.UNCERTIFIED, gap=gap, message=f"it stopped at a gap of {gap:.1e}")
     return replace(found, gap=gap, message="")

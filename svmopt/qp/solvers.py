@@ -27,7 +27,7 @@ BUILT_IN = {
         ipopt.solve,
         ipopt.version,
         lambda: ipopt.executable() or find_spec("casadi"),
-        'pip install ".[ipopt]" in the svmopt folder, or pip install ".[idaes]" and then idaes get-extensions',
+        'pip install ".[ipopt]" in the svmopt folder, or pip install casadi; or ".[idaes]", then idaes get-extensions',
     ),
 }
 

@@ -43,6 +43,11 @@ class Sparse:
         rows, columns = np.nonzero(dense)
         return Sparse(rows, columns, dense[rows, columns], dense.shape)
 
+    @staticmethod
+    def of_scipy(matrix: Any) -> "Sparse":
+        entries = matrix.tocoo()
+        return Sparse.summed([(entries.row, entries.col, entries.data)], entries.shape)
+
     @property
     def triplets(self) -> tuple[Array, Array, Array]:
         return self.rows, self.columns, self.values

@@ -11,7 +11,8 @@ import jinja2
 import numpy as np
 
 from svmopt.files import read_text
-from svmopt.report.plots import boundary_figure, convergence_figure
+from svmopt.report.boundary import boundary_figure
+from svmopt.report.plots import convergence_figure
 from svmopt.report.tables import Records, cell_text, confusion_records
 from svmopt.svm.comparison import Comparison
 from svmopt.svm.fit import Fit

@@ -5,7 +5,7 @@ from math import isfinite
 
 from svmopt.ampl.layout import vector
 from svmopt.dat.values import format_number
-from svmopt.qp.problem import solve_line
+from svmopt.qp.problem import Status, solve_line
 from svmopt.svm.classifier import Score
 from svmopt.svm.fit import Fit
 
@@ -16,8 +16,10 @@ _LONGEST_W = 1000
 def describe(fit: Fit, show: Collection[str] = ()) -> str:
     """The solver's line, w, gamma and the accuracy; and any of EXTRAS that `show` names."""
     lines = [solve_line(fit.solver, fit.status, fit.objective, fit.message)]
+    if fit.status in (Status.UNCERTIFIED, Status.NOT_CONVERGED) and not fit.history:
+        lines.append("Features in large units and a large nu both cost digits: try --scale, or a smaller nu.")
     if fit.classifier is None or fit.train is None:
-        return lines[0] + "\n"
+        return "\n".join(lines) + "\n"
     counted = "epochs" if fit.method == "sgd" else "iterations"
     gap = f"; duality gap {fit.gap:.1e}" if isfinite(fit.gap) else ""
     work = f"{fit.iterations} {counted} in " if fit.iterations else ""

@@ -50,7 +50,7 @@ def give_data(model: Model, data: Dataset, kernel: Kernel, path: Path, labels: A
     if roles.features is not None and kernel.name != "precomputed":
         if roles.labels is None:
             A = np.column_stack([data.y, A] if has_label_first(model, roles) else [A, data.y])
-        _fill(roles.features, A, model, given)
+        _fill(roles.features, A.T if roles.is_transposed else A, model, given)
     if roles.kernel is not None and not (kernel.is_linear and roles.kernel.declaration.default):
         _fill(roles.kernel, kernel.gram(data.A).dense(), model, given)
     elif not kernel.is_linear:

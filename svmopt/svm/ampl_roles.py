@@ -21,6 +21,12 @@ class Roles:
     penalty: Any
     inputs: list[Any]
 
+    @property
+    def is_transposed(self) -> bool:
+        """Whether each training row is a column of `features`."""
+        both = self.features is not None and self.labels is not None
+        return both and sets_of(self.features)[1].spelling == sets_of(self.labels)[0].spelling
+
 
 def sets_of(entity: Any) -> list[ast.Node]:
     """The sets that index it, without any spare braces around them."""

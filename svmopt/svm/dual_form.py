@@ -35,12 +35,14 @@ class DualForm:
         self.labels = self.signs * data.y
 
         matrix = qp.matrix.select(None, np.isin(np.arange(len(qp.cost)), self.columns))
-        counts = qp.matrix.row_counts()
-        self.balance_row, self.balance_scale, self.other_rows = None, 0.0, int(np.sum(counts > 1))
-        for row in np.flatnonzero((matrix.row_counts() == data.m) & (qp.row_lower == qp.row_upper)):
-            if ratio := multiple(matrix.values[matrix.rows == row], self.labels):
-                self.balance_row, self.balance_scale, self.other_rows = row, ratio, self.other_rows - 1
-                break
+        starts, full = matrix.row_starts(), np.flatnonzero(matrix.row_counts() == data.m).tolist()
+        # The equality may be stated many times, or as two inequalities.
+        ratios = {row: multiple(matrix.values[starts[row] : starts[row + 1]], self.labels) for row in full}
+        self.balance = {row: ratio for row, ratio in ratios.items() if ratio}
+        ends = [sorted((qp.row_lower[row] / ratio, qp.row_upper[row] / ratio)) for row, ratio in self.balance.items()]
+        low, high = max((end[0] for end in ends), default=0), min((end[1] for end in ends), default=1)
+        self.balance, self.balance_side = self.balance if low == high else {}, low
+        self.other_rows = int(np.sum(qp.matrix.row_counts() > 1)) - len(self.balance)
 
     def kernel_columns(self) -> Array:
         """A few columns of the model's kernel matrix."""
@@ -85,12 +87,12 @@ def read_dual(form: DualForm, point: Point, kernel: Kernel | None, tolerance: fl
     lambdas = point.x[form.columns] * form.signs + 0.0
     classifier, offset, is_plain = _factored(form, point, kernel) or _expanded(form, lambdas, kernel)
     scores = classifier.decision(data.A)
-    if form.balance_row is None:
+    if not form.balance:
         gamma, rule = offset, "the kernel's constant term, since the model has no equality"
-    elif is_plain and form.has_unit_gains and not form.floors.any() and not form.other_rows:
+    elif is_plain and form.has_unit_gains and not (form.floors.any() or form.other_rows or form.balance_side):
         gamma, rule = recover_intercept(scores, data.y, lambdas, form.caps, tolerance)
     else:
-        gamma = offset - point.duals[form.balance_row] * form.balance_scale / form.unit
+        gamma = offset - sum(point.duals[row] * ratio for row, ratio in form.balance.items()) / form.unit
         rule = "the equality's multiplier, since the model is not the plain hinge dual"
     return Recovered(replace(classifier, gamma=float(gamma) + 0.0), lambdas, rule, scores + gamma)
 

@@ -19,6 +19,7 @@ from svmopt.svm.kernels import Kernel, KernelLike, as_kernel
 from svmopt.svm.primal_form import read_primal
 from svmopt.svm.python_model import build_python_model
 from svmopt.svm.recovery import SUPPORT_TOLERANCE
+from svmopt.svm.substitution import without_helpers
 
 
 def solve_primal(
@@ -121,6 +122,6 @@ def _solve(
     solved = solve_model(
         built, solver, Settings({name: str(value) for name, value in (options or {}).items()}, time_limit)
     )
-    found = solved.solution
+    solved, found = without_helpers(solved, data.m), solved.solution
     fit = Fit(form, found.solver, found.status, data, None, found.objective, found.gap, found.iterations)
     return replace(fit, seconds=perf_counter() - started, message=found.message, details={"model": path}), built, solved

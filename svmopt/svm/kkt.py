@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from svmopt.svm.dataset import dense
 from svmopt.svm.fit import Fit
 
 
@@ -18,8 +17,7 @@ def kkt_violations(fit: Fit) -> dict[str, float]:
         "lambda = nu inside the margin": np.max((1 - lambdas / data.nu) * (-excess).clip(min=0)),
     }
     if fit.w is not None:
-        terms = dense(abs(data.A).max(axis=0)).ravel() * lambdas.sum() + np.abs(fit.w)
-        found["w = sum of lambda y A"] = np.max(
-            np.abs(data.A.T @ (lambdas * data.y) - fit.w) / np.where(terms > 0, terms, 1)
-        )
+        # In large units the sum cancels, and its own rounding error is no violation.
+        scale = max(np.abs(fit.w).max(), 1e-7 * abs(data.A).max() * lambdas.sum()) or 1.0
+        found["w = sum of lambda y A"] = np.abs(data.A.T @ (lambdas * data.y) - fit.w).max() / scale
     return {name: abs(float(value)) for name, value in found.items()}

@@ -27,7 +27,9 @@ def read_primal(model: Any, solved: SolvedModel, data: Dataset) -> tuple[Classif
                 # A variable that shifts every margin alike, such as the nu-SVM's rho, is no part of the plane.
                 if multiple(coefficients, data.y[:, None]) is None
             ]
-            if parts and (plane := hyperplane_of(parts, dense(data.A))):
+            plane = hyperplane_of(parts, dense(data.A)) if parts else None
+            # Rows with no features in them, but for a variable that other rows tie to w, are not the margins.
+            if plane and any(block.shape[1] >= data.n or np.ptp(block, axis=0).any() for block, _ in parts):
                 lambdas = None if extraction.qp.integer.any() else point.duals[rows] * sides + 0.0
                 return Classifier(plane[1], plane[0]), lambdas
     return _by_shape(model, data), None
@@ -65,7 +67,12 @@ def shared_columns(
         if counts[columns].any() and not is_slack:
             block = selected.select(None, np.isin(np.arange(matrix.shape[1]), columns)).dense()
             block = block[order] / divisors[:, None]
-            if counts[columns].max() > 1 or multiple(block, dense(data.A)) is not None:
+            # Some keep the intercept as the first or last member of w.
+            ends = [k for k in (0, -1) if len(columns) == data.n + 1 and multiple(block[:, k], np.ones(data.m))]
+            if ends:
+                yield columns[ends[:1]], block[:, ends[:1]]
+                yield np.delete(columns, ends[0]), np.delete(block, ends[0], axis=1)
+            elif counts[columns].max() > 1 or multiple(block, dense(data.A)) is not None:
                 yield columns, block
 
 

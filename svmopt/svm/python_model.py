@@ -1,7 +1,6 @@
 """Building the Pyomo model of a student's Python file."""
 
 import inspect
-import logging
 import runpy
 import traceback
 from collections.abc import Callable
@@ -10,6 +9,7 @@ from typing import Any
 
 from svmopt.errors import InputError
 from svmopt.files import read_bytes
+from svmopt.qp.backends.external import quiet
 from svmopt.svm.dataset import Dataset, dense
 from svmopt.svm.kernels import Kernel
 
@@ -48,9 +48,9 @@ def build_python_model(path: Path, data: Dataset, kernel: Kernel) -> Any:
 
 def _blaming(path: Path, action: Callable[[], Any]) -> Any:
     """Run the student's code, and report any mistake at its line in that file."""
-    logging.disable(logging.ERROR)
     try:
-        return action()
+        with quiet():
+            return action()
     except SyntaxError as error:
         raise InputError(
             f"{error.filename}, line {error.lineno}: {error.msg}\n    {(error.text or '').strip()}"
@@ -59,5 +59,3 @@ def _blaming(path: Path, action: Callable[[], Any]) -> Any:
         own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
         where, line = (f", line {own[-1].lineno}", f"\n    {own[-1].line}") if own else ("", "")
         raise InputError(f"{path}{where}: {type(error).__name__}: {error}{line}") from None
-    finally:
-        logging.disable(logging.NOTSET)

@@ -29,13 +29,14 @@ _STATUSES = {
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
+def quiet() -> Iterator[None]:
     """Pyomo logs to standard output what we report in our own words."""
+    before = logging.root.manager.disable
     logging.disable(logging.ERROR)
     try:
         yield
     finally:
-        logging.disable(logging.NOTSET)
+        logging.disable(before)
 
 
 def reach(name: str) -> Any | None:
@@ -47,7 +48,7 @@ def reach(name: str) -> Any | None:
         name = f"{name}_direct"  # The vendor's Python package, where there is no executable.
     if name == "svmopt" or (name not in SolverFactory and executable is None):
         return None
-    with _quiet():
+    with quiet():
         if name in SolverFactory:
             solver = SolverFactory(name)
         else:
@@ -60,7 +61,7 @@ def run(solver: Any, model: Any, settings: Settings) -> Answer:
     """Solve a Pyomo model, leaving whatever values the solver found in it."""
     limit = {"timelimit": math.ceil(settings.seconds_left)} if math.isfinite(settings.time_limit) else {}
     options = {name: typed(text) for name, text in settings.options.items()}
-    with _quiet():
+    with quiet():
         try:
             results = solver.solve(model, load_solutions=False, options=options, **limit)
             if len(results.solution):
@@ -77,7 +78,7 @@ def solve(solver: Any, qp: QP, settings: Settings) -> Answer:
     lifted = Lifted(qp)
     model = _pyomo_model(lifted.qp)
     answer = run(solver, model, settings)
-    if all(variable.value is None for variable in model.x.values()):
+    if answer.status is not Status.OPTIMAL and all(variable.value is None for variable in model.x.values()):
         return answer
     x = np.array([variable.value or 0.0 for variable in model.x.values()])
     found = getattr(model, "dual", {})

@@ -1,13 +1,17 @@
 """HiGHS: simplex for LPs, branch and cut for integer LPs, and an active-set method for QPs."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from svmopt.arrays import Array
 from svmopt.errors import InputError
 from svmopt.qp.presolve import Lifted
 from svmopt.qp.problem import QP, Answer, Settings, Status
 from svmopt.qp.sparse import Sparse
+
+SMALLEST_ENTRY = 1e-12
 
 _STATUSES = {
     "kOptimal": Status.OPTIMAL,
@@ -29,7 +33,8 @@ def version() -> str:
 def solve(qp: QP, settings: Settings) -> Answer:
     import highspy
 
-    lifted = Lifted(qp)
+    scale = cost_scale(qp.cost) if qp.integer.any() else 1.0
+    lifted = Lifted(replace(qp, cost=scale * qp.cost, constant=scale * qp.constant))
     highs = highspy.Highs()
     size = sum(lifted.qp.matrix.shape)
     defaults = {
@@ -40,10 +45,12 @@ def solve(qp: QP, settings: Settings) -> Answer:
         "qp_regularization_value": 0.0,
         "mip_rel_gap": 1e-8,
         "mip_abs_gap": 0.0,
-        "small_matrix_value": 1e-12,
+        "small_matrix_value": SMALLEST_ENTRY,
     }
     for name, value in defaults.items():
         highs.setOptionValue(name, value)
+    if "threads" in settings.options:
+        highspy.Highs.resetGlobalScheduler(True)  # The count is fixed at a process's first solve.
     for name, text in settings.options.items():
         if highs.setOptionValue(name, text) == highspy.HighsStatus.kError:
             raise InputError(f"HiGHS rejects the option {name}={text}")
@@ -60,7 +67,13 @@ def solve(qp: QP, settings: Settings) -> Answer:
         point = lifted.restore(np.array(solution.col_value), duals)
     counts = (info.simplex_iteration_count, info.qp_iteration_count, info.ipm_iteration_count)
     status = _STATUSES.get(outcome.name, Status.FAILED)
-    return Answer(status, point, max(0, *counts), highs.modelStatusToString(outcome), info.mip_dual_bound)
+    return Answer(status, point, max(0, *counts), highs.modelStatusToString(outcome), info.mip_dual_bound / scale)
+
+
+def cost_scale(cost: Array) -> float:
+    """Its tolerances are absolute, so it would take small costs for zeros."""
+    sizes = np.abs(cost[cost != 0])
+    return float(2 ** np.round(-np.log2(max(sizes.min(), sizes.max() / 1e12)))) if len(sizes) else 1.0
 
 
 def _model(qp: QP, highspy: Any) -> Any:

@@ -6,6 +6,7 @@ import math
 import os
 import shutil
 import subprocess
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,9 @@ from svmopt.qp.backends import external
 from svmopt.qp.backends.options import typed
 from svmopt.qp.presolve import Lifted
 from svmopt.qp.problem import QP, Answer, Point, Settings, Status
+
+# "Minimise 0 over one free variable", in AMPL's .nl format.
+_EMPTY_PROBLEM = "g3 1 1 0\n1 0 1 0 0\n0 0\n0 0\n0 0 0\n0 0 0 1\n0 0 0 0 0\n0 0\n0 0\n0 0 0 0 0\nO0 0\nn0\nb\n3\n"
 
 _STATUSES = {
     "Solve_Succeeded": Status.OPTIMAL,
@@ -69,8 +73,23 @@ def with_defaults(settings: Settings) -> Settings:
     return replace(settings, options=defaults | settings.options, time_limit=math.inf)
 
 
+def through_pyomo(settings: Settings, has_integers: bool) -> Any | None:
+    """Pyomo's interface to the executable, if there is one. It would ignore integrality, which Bonmin keeps."""
+    if has_integers or not (path := executable()):
+        return None
+    if settings.options:
+        # Through Pyomo a bad option shows only as an abnormal exit, so ask the program itself first.
+        words = [f"{name}={text}" for name, text in settings.options.items()]
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "empty.nl").write_text(_EMPTY_PROBLEM)
+            trial = subprocess.run([path, "empty.nl", "-AMPL", *words], cwd=folder, capture_output=True, text=True)
+        if trial.returncode:
+            raise InputError(f"Ipopt rejects an option: {' '.join((trial.stdout + trial.stderr).split())[:200]}")
+    return external.reach(path)
+
+
 def solve(qp: QP, settings: Settings) -> Answer:
-    if (path := executable()) and (solver := external.reach(path)):
+    if solver := through_pyomo(settings, bool(qp.integer.any())):
         return external.solve(solver, qp, with_defaults(settings))
     casadi = load_casadi()
     lifted = Lifted(qp)
@@ -92,7 +111,8 @@ def run_in_process(functions: dict[str, Any], start: dict[str, Any], integer: li
     plugin, extras = "ipopt", {}
     if any(integer):
         plugin, extras = "bonmin", {"discrete": integer}
-        options["time_limit"] = min(settings.seconds_left, 1e9)
+        # That heuristic never looks at the clock.
+        options |= {"time_limit": min(settings.seconds_left, 1e9), "heuristic_dive_MIP_fractional": "no"}
     # casadi prints through Python's streams, where it would spoil --json.
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
         try:
