@@ -92,10 +92,11 @@ class SVC(ClassifierMixin, BaseEstimator):
         for name, (wanted, holds) in _RULES.items():
             if not holds(value := getattr(self, name)):
                 raise ValueError(f"The {name!r} parameter of SVC must be {wanted}. Got {value!r} instead.")
-        # scikit-learn's conversions take a tenth of a small fit, and plain arrays need none.
-        X, y = validate_data(
-            self, X, y, skip_check_array=_is_plain(X, y), accept_sparse=self._sparse_format(), dtype=np.float64
-        )
+        # scikit-learn's validation takes a tenth of a small fit, and plain arrays need none.
+        if _is_plain(X, y) and not hasattr(self, "feature_names_in_"):
+            self.n_features_in_ = X.shape[1]
+        else:
+            X, y = validate_data(self, X, y, accept_sparse=self._sparse_format(), dtype=np.float64)
         self.classes_ = np.unique(y)
         if y.dtype.kind not in "biuU" and not (y.dtype.kind == "f" and np.all(self.classes_ % 1 == 0)):
             check_classification_targets(y)

@@ -54,6 +54,26 @@ def _largest(values: Array) -> int:
     return position
 
 
+@numba.njit(cache=True, nogil=True, fastmath={"contract", "nsz", "nnan", "ninf"})
+def exponentiate(values: Array, floor: float) -> None:
+    """exp(max(values, floor)), in place. numpy's own is vectorised only on AVX-512, and elsewhere is four times slower.
+
+    With x = k log(2) + r and k whole, exp(x) is 2^k times a short series in r.
+    """
+    rounder = 1.5 * 2.0**52  # Adding it rounds a number, and leaves the result in the low bits.
+    for i in range(len(values)):
+        x = max(values[i], floor)
+        shifted = x * 1.4426950408889634 + rounder
+        k = shifted - rounder
+        r = x - k * 0.6931471803691238 - k * 1.9082149292705877e-10  # log(2), in two parts
+        r2 = r * r
+        low = 1 + r + r2 * (1 / 2 + r * (1 / 6))
+        middle = 1 / 24 + r * (1 / 120) + r2 * (1 / 720 + r * (1 / 5040))
+        high = 1 / 40320 + r * (1 / 362880) + r2 * (1 / 3628800 + r * (1 / 39916800) + r2 * (1 / 479001600))
+        power = np.int64((np.float64(shifted).view(np.int64) + 1023) << 52).view(np.float64)
+        values[i] = power * (low + r2 * r2 * (middle + r2 * r2 * high))
+
+
 @compiled
 def add_rows(total: Array, rows: Array, chosen: Array, weights: Array, first: int) -> None:
     """total += weights @ rows[chosen, first : first + len(total)], without the copy."""
@@ -78,13 +98,14 @@ def coordinate_pass(
     starts, columns, values = rows
     for i in order:
         score = v[-1]
-        for k in range(starts[i], starts[i + 1]):
+        entries = range(np.uint64(starts[i]), np.uint64(starts[i + 1]))  # Unsigned, so never counted from the end.
+        for k in entries:
             score += values[k] * v[np.uint64(columns[k])]
         moved = min(max(lambdas[i] + (1 - y[i] * score) / (curvatures[i] + stiffness), 0.0), caps[i])
         change, lambdas[i] = (moved - lambdas[i]) * y[i], moved
         if change != 0:
             v[-1] += stiffness * change
-            for k in range(starts[i], starts[i + 1]):
+            for k in entries:
                 v[np.uint64(columns[k])] += change * values[k]
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from svmopt.arrays import Array, row_blocks
+from svmopt.arrays import Array
 from svmopt.errors import InputError
 
 # Squares of larger numbers, summed over many rows, come too near overflow.
@@ -76,12 +76,10 @@ def as_rows(rows: Any, role: str) -> Any:
     rows = rows.tocsr().astype(float, copy=False) if is_sparse(rows) else np.asarray(rows, float)
     if rows.ndim != 2 or 0 in rows.shape:
         raise InputError(f"the {role} data must have rows and columns, but its shape is {rows.shape}")
-    for block in row_blocks(rows.shape[0], rows.size // rows.shape[0]):
-        part = rows[block]
-        if not -LARGEST_VALUE < part.min() <= part.max() < LARGEST_VALUE:
-            i, j = np.argwhere(~(np.abs(dense(part)) < LARGEST_VALUE))[0]
-            where = f"{role} row {block.start + i + 1}, feature {j + 1}"
-            raise InputError(
-                f"{where} is {part[i, j]:g}, not a finite number below {LARGEST_VALUE:g}".replace("nan", "NaN")
-            )
+    values = rows.data if is_sparse(rows) else rows
+    if not -LARGEST_VALUE < values.min(initial=0) <= values.max(initial=0) < LARGEST_VALUE:
+        first = int(np.argmin(np.abs(values) < LARGEST_VALUE))
+        i, j = (part[first] for part in rows.tocoo().coords) if is_sparse(rows) else divmod(first, rows.shape[1])
+        found = f"{values.flat[first]:g}".replace("nan", "NaN")
+        raise InputError(f"{role} row {i + 1}, feature {j + 1} is {found}, not a finite number below {LARGEST_VALUE:g}")
     return rows

@@ -9,8 +9,8 @@ import numpy as np
 from svmopt.arrays import Array, row_blocks
 from svmopt.svm.threads import Map
 
-_TILE_COLUMNS = 512
-_TILE_ENTRIES = 1 << 17
+_TILE_COLUMNS = 256
+_TILE_ENTRIES = 1 << 16
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Kernels. Each gives the block of values between two sets of rows, from one matrix product."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -17,6 +18,8 @@ from svmopt.svm.kernel_matrix import KernelMatrix
 
 NAMES = ("linear", "rbf", "poly", "precomputed")
 _TESTED_ROWS = 2000
+# Values too small for a normal float make everything downstream crawl.
+_LEAST_EXPONENT = -300.0
 
 
 @dataclass(frozen=True)
@@ -114,7 +117,7 @@ def as_kernel(kernel: KernelLike) -> Kernel:
 
 
 def _given_block(K: Any, rows: Array, columns: Array) -> Array:
-    is_whole = (len(rows), len(columns)) == K.shape and np.all(np.diff(columns) > 0) and np.all(np.diff(rows) > 0)
+    is_whole = (len(rows), len(columns)) == K.shape and all((part[1:] > part[:-1]).all() for part in (rows, columns))
     return dense(K if is_whole else K[rows[:, None], columns])
 
 
@@ -155,10 +158,11 @@ def _gaussian(A: Any, B: Any, sigma: float) -> KernelMatrix:
     other = own if B is A else _squared_norms(b) / 2
     left = join([a, np.column_stack([np.ones(len(own)), own])])
     right = join([b, np.column_stack([-other, -np.ones(len(other))])])
-    return KernelMatrix(left, right, partial(_gaussian_block, largest_term=own.max() + other.max()))
+    is_large = len(own) * len(other) > 1e8
+    return KernelMatrix(left, right, partial(_gaussian_block, largest_term=own.max() + other.max(), is_large=is_large))
 
 
-def _gaussian_block(left: Any, right: Any, largest_term: float) -> Array:
+def _gaussian_block(left: Any, right: Any, largest_term: float, is_large: bool) -> Array:
     exponent = _products(left, right)
     if largest_term > 1e4:
         # Far from the centre that sum cancels badly, so the pairs that matter are done directly.
@@ -166,7 +170,11 @@ def _gaussian_block(left: Any, right: Any, largest_term: float) -> Array:
         i, j = np.nonzero((exponent > -40 - 1e-14 * largest_term) & is_far)
         for pairs in row_blocks(len(i), left.shape[1]):
             exponent[i[pairs], j[pairs]] = -_squared_norms(left[i[pairs], :-2] - right[j[pairs], :-2]) / 2
-    if largest_term > 150:
-        # Results too small for a normal float make everything downstream crawl.
-        np.maximum(exponent, -300, out=exponent)
-    return np.exp(exponent, out=exponent)
+    # Loading numba pays only for a large matrix.
+    if not (is_large or "svmopt.svm.compiled" in sys.modules):
+        return np.exp(np.maximum(exponent, _LEAST_EXPONENT, out=exponent), out=exponent)
+    from svmopt.svm.compiled import exponentiate
+
+    exponent = np.ascontiguousarray(exponent)
+    exponentiate(exponent.reshape(-1), _LEAST_EXPONENT)
+    return exponent

@@ -9,7 +9,7 @@ from svmopt.arrays import Array, row_blocks
 
 def primal_objective(squared_norm: float, margins: Array, caps: Array | float, stretch: float = 1.0) -> float:
     """|w|^2/2 plus the penalised hinges, where margins[i] is y[i] times row i's decision value."""
-    return float(stretch**2 * squared_norm / 2 + np.sum(caps * (1 - stretch * margins).clip(min=0)))
+    return float(stretch**2 * squared_norm / 2 + (caps * np.maximum(1 - stretch * margins, 0)).sum())
 
 
 def stretched_objective(squared_norm: float, margins: Array, caps: Array | float) -> tuple[float, float]:
@@ -25,10 +25,11 @@ def stretched_objective(squared_norm: float, margins: Array, caps: Array | float
 
 def balanced(lambdas: Array, y: Array) -> Array:
     """Dual feasible lambdas: the heavier class's are scaled down until sum(lambda y) is zero."""
-    positive, negative = lambdas[y > 0].sum(), lambdas[y < 0].sum()
+    is_positive = y > 0
+    positive, negative = lambdas.dot(is_positive), lambdas.dot(~is_positive)
     if not min(positive, negative) > 0:
         return np.zeros(len(y))
-    return lambdas * np.where(y > 0, min(1, negative / positive), min(1, positive / negative))
+    return lambdas * np.where(is_positive, min(1, negative / positive), min(1, positive / negative))
 
 
 def dual_objective(lambdas: Array, squared_norm: float) -> float:
@@ -41,15 +42,15 @@ def relative_gap(upper: float, lower: float) -> float:
 
 
 def weights_of(A: Any, coefficients: Array) -> Array:
-    """sum(coefficients[i] A[i]), for coefficients that sum to zero. Centring spares it the cancellation."""
+    """sum(coefficients[i] A[i]), for coefficients that sum to zero. Centring on a row spares it the cancellation."""
     if not isinstance(A, np.ndarray):
         return np.asarray(A.T @ coefficients)
-    return weighted_sum(A, coefficients, A[:: len(A) // 100 + 1].mean(axis=0))
+    return weighted_sum(A, coefficients, A[np.argmax(np.abs(coefficients))])
 
 
 def weighted_sum(A: Array, weights: Array, centre: Array) -> Array:
     """sum(weights[i] (A[i] - centre))."""
     used, total = np.flatnonzero(weights), np.zeros(A.shape[1])
     for block in row_blocks(len(used), A.shape[1], 1 << 15):
-        total += weights[used[block]] @ (A[used[block]] - centre)
+        total += weights[used[block]] @ (A.take(used[block], axis=0) - centre)
     return total

@@ -20,10 +20,10 @@ def optimal_intercepts(scores: Array, y: Array, caps: Array | float) -> tuple[fl
     The sum's slope starts at minus the +1 rows' total penalty, and rises by one row's at each y - score.
     """
     kinks = y - scores
-    if np.ndim(caps) == 0 or np.all(caps == np.max(caps)):
-        positives = int(np.sum(y > 0))
-        low, high = np.partition(kinks, [positives - 1, positives])[positives - 1 : positives + 1]
-        return float(low), float(high)
+    if not isinstance(caps, np.ndarray) or not np.count_nonzero(caps != caps[0]):
+        positives = int(np.count_nonzero(y > 0))
+        kinks.partition(positives)
+        return float(kinks[:positives].max()), float(kinks[positives])
     order = np.argsort(kinks)
     weights = np.minimum(caps, 1e6 * np.max(caps, where=np.isfinite(caps), initial=0))
     slopes = np.cumsum(weights[order]) - weights[y > 0].sum()
@@ -44,7 +44,7 @@ def recover_intercept(
     free = free_rows(lambdas, caps, tolerance)
     if not len(free):
         return Intercept((low + high) / 2, "the midpoint of the optimal interval, since no support vector is free")
-    gamma = float(np.mean(y[free] - scores[free]))
+    gamma = float((y[free] - scores[free]).sum()) / len(free)
     slack = 1e-9 + 1e-14 * abs(gamma)
     if low - slack <= gamma <= high + slack:
         return Intercept(gamma, f"the mean over {len(free)} free support vector{'s' * (len(free) > 1)}")

@@ -1,10 +1,11 @@
-"""Using every core on work that numpy would do on one, such as exp over many kernel blocks."""
+"""Using every core on work that numpy would do on one, such as exp over many kernel blocks; and the reverse."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
+from threading import current_thread, main_thread
 from typing import Any
 
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
@@ -15,6 +16,11 @@ def _blas() -> Any:
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")
+
+
+def one_core(worthwhile: bool) -> AbstractContextManager[Any]:
+    """On small matrices BLAS's threads cost more than they earn. The limit is global, so only one thread sets it."""
+    return _blas().limit(limits=1) if worthwhile and current_thread() is main_thread() else nullcontext()
 
 
 @contextmanager

@@ -37,7 +37,7 @@ class BoxQP:
 
     def slopes(self, a: Array, v: Array) -> Array:
         """The gradient in `a`; for an SVM, each row's margin less one."""
-        slopes = v @ self.G - self.gain
+        slopes = v.dot(self.G) - self.gain
         if self.ridge is not None:
             slopes += self.ridge * a
         if self.dense is not None:
@@ -45,7 +45,7 @@ class BoxQP:
         return slopes
 
     def imbalance(self, a: Array, v: Array) -> Array:
-        residual = self.G @ a - self.shift
+        residual = self.G.dot(a) - self.shift
         residual[: self.rank] -= v[: self.rank]
         return residual
 
@@ -74,11 +74,11 @@ class Conditioned:
     def __init__(self, box: BoxQP) -> None:
         rank = box.rank
         features, equalities = box.G[:rank], box.G[rank:]
-        self._centre = np.zeros((rank, len(equalities)))
+        G, self._centre = box.G, np.zeros((rank, len(equalities)))
         if len(equalities) == 1 and equalities.any():
             self._centre = features @ equalities.T / (equalities[0] @ equalities[0])
-        G = box.G.copy()
-        G[:rank] -= self._centre * equalities if len(equalities) == 1 else 0
+            G = np.concatenate([-self._centre, [[0]]]) * equalities
+            G += box.G
         shift = np.concatenate([box.shift[:rank] - self._centre @ box.shift[rank:], box.shift[rank:]])
         self._basis, self._rest = None, np.zeros(rank)
         if rank > G.shape[1]:

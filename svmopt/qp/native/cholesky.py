@@ -35,6 +35,13 @@ def cholesky(matrix: Array, diagonal: Array) -> Array:
     return np.linalg.cholesky(matrix.T)
 
 
+def cholesky_of_product(half: Array) -> Array:
+    """The lower factor of half half', by QR: slower than forming that product, but it squares nothing."""
+    if lapack := _lapack(len(half)):
+        return np.tril(lapack.dgeqrt(min(8, len(half)), half.T, overwrite_a=True)[0][: len(half)].T)
+    return np.asarray(np.linalg.qr(half.T, mode="r")).T
+
+
 def solver(factor: Array) -> Solver:
     if lapack := _lapack(len(factor)):
         return lambda rhs: lapack.dpotrs(factor, rhs, 1)[0]

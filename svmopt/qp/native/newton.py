@@ -4,7 +4,7 @@ import numpy as np
 
 from svmopt.arrays import Array
 from svmopt.qp.native.box import BoxQP
-from svmopt.qp.native.cholesky import Solver, cholesky, solver
+from svmopt.qp.native.cholesky import Solver, cholesky, cholesky_of_product, solver
 
 
 class NewtonSystem:
@@ -18,18 +18,18 @@ class NewtonSystem:
         self._G = G = box.G
         if box.ridge is not None:
             diagonal = diagonal + box.ridge
-        self._regularizer = regularizer = np.ones(len(G))
+        self._regularizer = regularizer = np.empty(len(G))
         self._refinements = 0
-        regularizer[box.rank :] = damping
+        regularizer[: box.rank], regularizer[box.rank :] = 1, damping
         if box.dense is None:
             inverse = 1 / diagonal
             self._divide: Solver = inverse.__mul__
             half = G * np.sqrt(inverse)
-            normal = half @ half.T
+            normal = half.dot(half.T)
             factor = cholesky(normal, regularizer)
-            if len(G) and (factor.diagonal() ** 2 / normal.diagonal()).min() < 1e-9:
-                # Squaring has cost some pivot most of its digits. QR is slower, but squares nothing.
-                factor = np.asarray(np.linalg.qr(np.hstack([half, np.diag(np.sqrt(regularizer))]).T, mode="r")).T
+            if np.count_nonzero(factor.diagonal() ** 2 < 1e-9 * normal.diagonal()):
+                # Squaring has cost some pivot most of its digits.
+                factor = cholesky_of_product(np.hstack([half, np.diag(np.sqrt(regularizer))]))
                 self._refinements = 3
             self._solve_normal = solver(factor)
         else:
@@ -37,9 +37,9 @@ class NewtonSystem:
             self._solve_normal = solver(cholesky(G @ self._divide(G.T), regularizer))
 
     def solve(self, slopes: Array, imbalance: Array) -> tuple[Array, Array]:
-        dv = self._solve_normal(imbalance - self._G @ self._divide(slopes))
-        da = self._divide(-slopes - dv @ self._G)
+        dv = self._solve_normal(imbalance - self._G.dot(self._divide(slopes)))
+        da = self._divide((-dv).dot(self._G) - slopes)
         for _ in range(self._refinements):
-            correction = self._solve_normal(imbalance + self._G @ da - self._regularizer * dv)
-            da, dv = da - self._divide(correction @ self._G), dv + correction
+            correction = self._solve_normal(imbalance + self._G.dot(da) - self._regularizer * dv)
+            da, dv = da - self._divide(correction.dot(self._G)), dv + correction
         return da, dv

@@ -11,7 +11,7 @@ from svmopt.qp.native.interior import interior_points
 from svmopt.qp.problem import Settings, Status
 
 MAX_ITERATIONS = 200
-_CROSSOVER_GAP = 1e-5
+_CROSSOVER_GAP = 5e-5
 
 
 class BoxResult(NamedTuple):
@@ -24,6 +24,11 @@ def solve_box(box: BoxQP, settings: Settings, max_iterations: int = MAX_ITERATIO
     """The exact optimum or, if `rough_gap` is given, the first interior point that is that near it."""
     conditioned = Conditioned(box)
     best, least_gap, status, iterations, stalled = None, np.inf, Status.LIMIT, 0, 0
+    # A few very wide entries swell the objective, and make the relative gap look better than the rest deserve.
+    widths = box.upper - box.lower
+    near = _CROSSOVER_GAP * (
+        max(1e-4, widths.min() * len(widths) / total) if 0 < (total := widths.sum()) < np.inf else 1
+    )
     with np.errstate(all="ignore"):
         try:
             for point, gap in islice(interior_points(conditioned.box), max_iterations):
@@ -31,11 +36,11 @@ def solve_box(box: BoxQP, settings: Settings, max_iterations: int = MAX_ITERATIO
                 if not settings.seconds_left:
                     break
                 exact = point if gap <= rough_gap else None
-                if exact is None and gap <= _CROSSOVER_GAP:
+                if exact is None and gap <= near:
                     exact = cross_over(conditioned.box, point)
                 if exact is not None:
                     return BoxResult(Status.OPTIMAL, conditioned.restore(exact), iterations)
-                stalled = 0 if gap < 0.9 * least_gap or gap > _CROSSOVER_GAP else stalled + 1
+                stalled = 0 if gap < 0.9 * least_gap or gap > near else stalled + 1
                 if gap < least_gap and least_gap > 1e-13:
                     best = point
                 least_gap = min(gap, least_gap)

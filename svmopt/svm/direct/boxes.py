@@ -6,6 +6,7 @@ from svmopt.arrays import Array
 from svmopt.qp.native.box import BoxPoint, BoxQP
 from svmopt.qp.native.solve import solve_box
 from svmopt.qp.problem import Settings
+from svmopt.svm.threads import one_core
 
 
 def solve_rows(A: Array, y: Array, caps: Array, rough_gap: float = 0) -> tuple[BoxPoint, int]:
@@ -14,7 +15,8 @@ def solve_rows(A: Array, y: Array, caps: Array, rough_gap: float = 0) -> tuple[B
     G = np.empty((n + 1, m))
     np.multiply(A.T, y, out=G[:n])
     G[n] = y
-    return _solved(BoxQP(G, n, np.zeros(n + 1), np.ones(m), np.zeros(m), caps), rough_gap)
+    with one_core(2e5 < m * n * n < 2e7):
+        return _solved(BoxQP(G, n, np.zeros(n + 1), np.ones(m), np.zeros(m), caps), rough_gap)
 
 
 def solve_matrix(K: Array, y: Array, caps: Array) -> tuple[BoxPoint, int]:

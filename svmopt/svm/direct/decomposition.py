@@ -35,7 +35,7 @@ class RowCache:
         left, fresh_weights, total = self.matrix.left[rows[fresh]], weights[fresh], np.zeros(len(self._slot))
 
         def fill(part: slice) -> None:
-            for tile in row_blocks(part.stop - part.start, len(fresh), 1 << 17) if len(fresh) else ():
+            for tile in row_blocks(part.stop - part.start, len(fresh), 1 << 16) if len(fresh) else ():
                 columns = slice(part.start + tile.start, part.start + tile.stop)
                 block = self.matrix.block(left, self.matrix.right[columns])
                 total[columns], store[:, columns] = fresh_weights @ block, block[:kept]
@@ -69,30 +69,43 @@ class Decomposition:
 
     def run(self, tolerance: float, budget: float) -> bool:
         """Until the KKT conditions hold to within `tolerance`. False if `budget` steps end first."""
-        while self.steps < budget and self._violation(slice(None)) > tolerance:
+        while self._violation() > tolerance:
             before = self.steps
             if self._whole is None:
                 self._shrinking_pass(tolerance, budget)
             else:
-                self._task.progress(f"{self.steps:,} steps")
-                limit = int(min(budget - self.steps, 200_000))
-                self.steps += compiled.pairwise_ascent(
-                    self._whole, self.beta, self.residual, self._lower, self._upper, tolerance, limit
-                )
-            if self.steps == before:
-                break
-        return self._violation(slice(None)) <= tolerance
+                self._whole_pass(self._whole, tolerance, int(min(budget - self.steps, 200_000)))
+            if self.steps == before or self.steps >= budget:
+                return self._violation() <= tolerance
+        return True
 
     def _extremes(self, rows: Array | slice) -> tuple[Array, Array]:
         """The residuals of the rows that can rise, and of those that can fall."""
         beta, residual = self.beta[rows], self.residual[rows]
-        return np.where(beta < self._upper[rows], residual, -np.inf), np.where(
-            beta > self._lower[rows], residual, np.inf
-        )
+        can_rise, can_fall = beta < self._upper[rows], beta > self._lower[rows]
+        return np.where(can_rise, residual, -np.inf), np.where(can_fall, residual, np.inf)
 
-    def _violation(self, rows: Array | slice) -> float:
-        rising, falling = self._extremes(rows)
+    def _violation(self) -> float:
+        rising, falling = self._extremes(slice(None))
         return float(rising.max() - falling.min())
+
+    def _whole_pass(self, K: Array, tolerance: float, budget: int) -> None:
+        """On a matrix held whole. Most steps go on the last digits, where only the rows near the margin matter."""
+        self._task.progress(f"{self.steps:,} steps")
+        if not self.steps:
+            rough = tolerance if tolerance > 1e-4 else 0.1
+            self.steps += compiled.pairwise_ascent(K, self.beta, self.residual, self._lower, self._upper, rough, budget)
+            if self.steps:
+                return
+        rising, falling = self._extremes(slice(None))
+        rows = np.flatnonzero((rising >= falling.min() - 0.1) | (falling <= rising.max() + 0.1))
+        part, beta = K[rows], self.beta[rows]
+        bounds = self._lower[rows], self._upper[rows]
+        self.steps += compiled.pairwise_ascent(
+            part.take(rows, 1), beta, self.residual[rows], *bounds, 0.9 * tolerance, budget
+        )
+        self.residual -= (beta - self.beta[rows]).dot(part)
+        self.beta[rows] = beta
 
     def _shrinking_pass(self, tolerance: float, budget: float) -> None:
         """Rows that are firmly at a bound are set aside, and their residuals are brought up to date at the end."""

@@ -40,20 +40,21 @@ class Task:
     start_w: Array | None = None
 
     def judge_linear(self, lambdas: Array, w: Array | None, iterations: int) -> Trained:
-        own_w = weights_of(self.A, balanced(lambdas, self.y) * self.y)
-        w = own_w if w is None else w
-        return self._judge(lambdas, w, np.asarray(self.A @ w), float(w @ w), float(own_w @ own_w), iterations)
+        feasible = balanced(lambdas, self.y)
+        own_w = weights_of(self.A, feasible * self.y)
+        w, lower = own_w if w is None else w, dual_objective(feasible, float(own_w @ own_w))
+        return self._judge(lambdas, w, np.asarray(self.A @ w), float(w @ w), lower, iterations)
 
     def judge_kernel(self, lambdas: Array, scores: Array, iterations: int) -> Trained:
         squared_norm = (lambdas * self.y) @ scores
-        return self._judge(lambdas, None, scores, squared_norm, squared_norm, iterations)
+        lower = dual_objective(balanced(lambdas, self.y), squared_norm)
+        return self._judge(lambdas, None, scores, squared_norm, lower, iterations)
 
     def _judge(
-        self, lambdas: Array, w: Array | None, scores: Array, primal_norm: float, dual_norm: float, iterations: int
+        self, lambdas: Array, w: Array | None, scores: Array, squared_norm: float, lower: float, iterations: int
     ) -> Trained:
         intercept = recover_intercept(scores, self.y, lambdas, self.caps, SUPPORT_TOLERANCE)
-        upper, stretch = stretched_objective(primal_norm, self.y * (scores + intercept.gamma), self.caps)
+        upper, stretch = stretched_objective(squared_norm, self.y * (scores + intercept.gamma), self.caps)
         if w is not None:
             w, scores, intercept = stretch * w, stretch * scores, intercept._replace(gamma=stretch * intercept.gamma)
-        lower = dual_objective(balanced(lambdas, self.y), dual_norm)
         return Trained(lambdas, w, scores, intercept, upper, relative_gap(upper, lower), iterations)
