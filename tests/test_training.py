@@ -132,3 +132,18 @@ def test_a_warm_start_gives_the_same_answer(kernel, m):
 def test_bad_arrays(arguments, cause):
     with pytest.raises(InputError, match=cause):
         Dataset(*arguments)
+
+
+@pytest.mark.parametrize(("sigma", "nu"), [(0.5, 1), (3, 100)])
+def test_a_large_dense_dual(sigma, nu):
+    data = blobs(700, 4, nu)
+    fit = svmopt.solve_dual(data, solver="native", kernel=Kernel("rbf", sigma))
+    assert fit.objective == pytest.approx(libsvm(rbf(data.A, data.A, sigma), data.y, nu)[0], rel=1e-6)
+
+
+def test_the_compiled_exponential_is_numpys():
+    from svmopt.svm.compiled import exponentiate
+
+    exponents = np.append(-np.geomspace(1e-12, 1e3, 5000), [0, 1e-13])
+    exponentiate(found := exponents.copy(), -300.0)
+    assert found == pytest.approx(np.exp(exponents.clip(min=-300)), rel=1e-15, abs=0)

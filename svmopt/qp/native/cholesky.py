@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from svmopt.arrays import Array
+from svmopt.arrays import Array, row_blocks
 
 Solver = Callable[[Array], Array]
 _BLOCK = 64
@@ -45,12 +46,27 @@ def cholesky_of_product(half: Array) -> Array:
 def solver(factor: Array) -> Solver:
     if lapack := _lapack(len(factor)):
         return lambda rhs: lapack.dpotrs(factor, rhs, 1)[0]
-    blocks = [slice(k, k + _BLOCK) for k in range(0, len(factor), _BLOCK)]
-    return partial(_substitute, factor, [(rows, np.linalg.inv(factor[rows, rows].T)) for rows in blocks])
+    inverses = [(rows, np.linalg.inv(factor[rows, rows].T)) for rows in row_blocks(len(factor), 1, _BLOCK)]
+    return partial(_substitute, factor, inverses)
+
+
+def shifted_solver(matrix: Array, diagonal: Array) -> Solver:
+    """For `matrix` + diag(`diagonal`). A large one is factored by matrix products, which spares three copies of it."""
+    if len(matrix) > 8 * _BLOCK:
+        with suppress(np.linalg.LinAlgError):
+            upper, inverses = np.empty_like(matrix), []
+            for rows in row_blocks(len(matrix), 1, _BLOCK):
+                done, rest = slice(rows.start), slice(rows.start, None)
+                panel = matrix[rows, rest] - upper[done, rows].T @ upper[done, rest]
+                inverse = np.linalg.inv(np.linalg.cholesky(panel[:, : len(panel)] + np.diag(diagonal[rows])).T)
+                np.matmul(inverse.T, panel, out=upper[rows, rest])
+                inverses.append((rows, inverse))
+            return partial(_substitute, upper.T, inverses)
+    return solver(cholesky(matrix.copy(), diagonal))
 
 
 def _substitute(factor: Array, inverses: list[tuple[slice, Array]], rhs: Array) -> Array:
-    """Forward and back substitution in blocks, which numpy lacks."""
+    """Forward and back substitution in blocks, which numpy lacks. It reads `factor` below its diagonal blocks only."""
     x = rhs.copy()
     for rows, inverse in inverses:
         x[rows] = inverse.T @ (x[rows] - factor[rows, : rows.start] @ x[: rows.start])

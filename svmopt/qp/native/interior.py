@@ -44,7 +44,7 @@ def interior_points(box: BoxQP) -> Iterator[tuple[BoxPoint, float]]:
         growth = slant * system.solve(slopes, imbalance)[0]
         force_growth = -1 - growth
         move, press = lengths(growth, force_growth, 1.0)
-        shrinkage = float(np.vdot(products * (1 + move * growth), 1 + press * force_growth)) / gap
+        shrinkage = np.vdot(products * (1 + move * growth), 1 + press * force_growth) / gap
 
         # Corrector: aim at the central path, nearer its end the better the predictor did.
         aim = shrinkage**3 * gap / products.size - products * growth * force_growth

@@ -4,7 +4,7 @@ import numpy as np
 
 from svmopt.arrays import Array
 from svmopt.qp.native.box import BoxQP
-from svmopt.qp.native.cholesky import Solver, cholesky, cholesky_of_product, solver
+from svmopt.qp.native.cholesky import Solver, cholesky, cholesky_of_product, shifted_solver, solver
 
 
 class NewtonSystem:
@@ -33,7 +33,7 @@ class NewtonSystem:
                 self._refinements = 3
             self._solve_normal = solver(factor)
         else:
-            self._divide = solver(cholesky(box.dense.copy(), diagonal))
+            self._divide = shifted_solver(box.dense, diagonal)
             self._solve_normal = solver(cholesky(G @ self._divide(G.T), regularizer))
 
     def solve(self, slopes: Array, imbalance: Array) -> tuple[Array, Array]:
