@@ -4,7 +4,6 @@ python benchmarks/sgd.py
 """
 
 import warnings
-from time import perf_counter
 
 import numpy as np
 from peers import objective
@@ -17,23 +16,20 @@ import svmopt
 GOAL = 1e-3
 
 
-def their_gaps(data, optimum, patience):
-    """(seconds, gap) of ever longer fits of the same objective: the better of the last iterate and the average."""
-    epochs, seconds = 1, 0
-    while seconds < patience:
-        gaps, times = [], []
-        for average in (False, True):
-            model = SGDClassifier(
-                alpha=1 / (data.nu * data.m), max_iter=epochs, tol=None, average=average, random_state=0
-            )
-            started = perf_counter()
-            model.fit(data.A, data.y)
-            times.append(perf_counter() - started)
-            gaps.append(1 - optimum / objective(data.A, data.y, data.nu, model.coef_[0], model.intercept_[0]))
-        seconds, epochs = min(times), 2 * epochs
-        yield seconds, min(gaps)
-        if min(gaps) <= GOAL:
-            return
+def their_gaps(data, optimum, patience, average):
+    """(seconds, gap) of ever longer fits of the same objective, until one reaches the goal."""
+    model = SGDClassifier(alpha=1 / (data.nu * data.m), max_iter=1, tol=None, average=average, random_state=0)
+    seconds, gap = 0, 1
+    while seconds < patience and gap > GOAL:
+        seconds = best_time(lambda: model.fit(data.A, data.y), budget=0.1)[0]
+        gap = 1 - optimum / objective(data.A, data.y, data.nu, model.coef_[0], model.intercept_[0])
+        model.max_iter *= 2
+        yield seconds, gap
+
+
+def show(who, curve):
+    shown = [curve[k] for k in sorted(set(np.linspace(0, len(curve) - 1, 5).astype(int)))]
+    print(f"    {who:24}" + ", ".join(f"{gap:.0e} at {seconds:.3g} s" for seconds, gap in shown))
 
 
 def race(name, data):
@@ -41,12 +37,13 @@ def race(name, data):
     history = min((svmopt.solve_sgd(data).history for _ in range(3)), key=lambda steps: steps[-1].seconds)
     ours = [(step.seconds, 1 - optimum / step.objective) for step in history]
     reached = next(seconds for seconds, gap in ours if gap <= GOAL)
-    theirs = list(their_gaps(data, optimum, max(2, 15 * reached)))
     print(f"\n{name}, {data.m:,} x {data.n}")
-    for who, curve in (("svmopt", ours), ("SGDClassifier", theirs)):
-        shown = [curve[k] for k in sorted(set(np.linspace(0, len(curve) - 1, 5).astype(int)))]
-        print(f"    {who:14}" + ", ".join(f"{gap:.0e} at {seconds:.3g} s" for seconds, gap in shown))
-    report(f"    to {GOAL:g}", reached, theirs[-1][0], 10, "It has still not got there." * bool(theirs[-1][1] > GOAL))
+    show("svmopt", ours)
+    for who, average in (("SGDClassifier", False), ("SGDClassifier, averaged", True)):
+        show(who, theirs := list(their_gaps(data, optimum, max(2, 15 * reached), average)))
+        report(
+            f"        to {GOAL:g}", reached, theirs[-1][0], 10, "It is still not there." * bool(theirs[-1][1] > GOAL)
+        )
 
 
 def main():

@@ -223,3 +223,8 @@ def test_the_other_form_is_pointed_to_its_command(refusal, command, other):
 def test_what_a_model_prints_does_not_spoil_json(cli_json):
     path = edited("primal.py", ("    return model", "    print('built')\n    return model"))
     assert cli_json("primal", SMALL, "--model", path)["objective"] == pytest.approx(OPTIMUM)
+
+
+def test_the_ampl_duals_kernel_is_never_stored():
+    data = blobs(13_000)
+    assert svmopt.solve_dual(data, MODELS / "dual.mod").objective == pytest.approx(svmopt.train(data).objective)

@@ -12,7 +12,7 @@ from svmopt.ampl.members import Cross, Members
 from svmopt.ampl.scope import Scope, Value, as_value
 from svmopt.ampl.sets import extend, index_set
 from svmopt.ampl.staleness import Cached
-from svmopt.ampl.syntax import Declaration, Node, Reference
+from svmopt.ampl.syntax import Declaration, Kind, Node, Reference
 from svmopt.arrays import Array
 from svmopt.dat.values import subscripted
 
@@ -47,6 +47,10 @@ class Entity:
         members = SCALAR if indexing is None else index_set(indexing, Scope(self.model))
         if not isinstance(members, Members):
             raise self.declaration.place.error(f"{self.name} is indexed over an infinite set")
+        # A param that is only ever replaced by its formula, as a linear kernel is, takes no room.
+        return members if self.declaration.kind is Kind.PARAM else self.storable(members)
+
+    def storable(self, members: Members) -> Members:
         if members.size > limits.TABLE_ENTRIES:
             raise self.declaration.place.error(
                 f"{self.name} has {members.size:,} members, past the limit of {limits.TABLE_ENTRIES:,}"
@@ -55,7 +59,7 @@ class Entity:
 
     def grid(self) -> Scope:
         """A scope whose live points are its members, in order."""
-        self.domain.get()
+        self.storable(self.domain.get())
         return extend(Scope(self.model), self.declaration.indexing)
 
     def for_members(self, node: Node, how: Any = plain) -> Array:

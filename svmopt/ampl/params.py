@@ -51,7 +51,7 @@ class Given:
 
     def values(self) -> Array:
         self.signal.read()
-        domain = self._entity.domain.get()
+        domain = self._entity.storable(self._entity.domain.get())
         values = self._store.on(domain)
         while self._waiting:
             assignment, overwrites = self._waiting.pop(0)

@@ -75,6 +75,16 @@ def exponentiate(values: Array, floor: float) -> None:
 
 
 @compiled
+def submatrix(K: Array, rows: Array, columns: Array) -> Array:
+    block = np.empty((len(rows), len(columns)))
+    for i in range(len(rows)):
+        row = K[rows[i]]
+        for j in range(len(columns)):
+            block[i, j] = row[np.uint64(columns[j])]
+    return block
+
+
+@compiled
 def add_rows(total: Array, rows: Array, chosen: Array, weights: Array, first: int) -> None:
     """total += weights @ rows[chosen, first : first + len(total)], without the copy."""
     for k in range(len(chosen)):

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from svmopt.svm.kernel_matrix import KernelMatrix
 
 NAMES = ("linear", "rbf", "poly", "precomputed")
 _TESTED_ROWS = 2000
+_COMPILED = "svmopt.svm.compiled"
 # Values too small for a normal float make everything downstream crawl.
 _LEAST_EXPONENT = -300.0
 
@@ -116,9 +118,16 @@ def as_kernel(kernel: KernelLike) -> Kernel:
     return Kernel(kernel) if isinstance(kernel, str) else Kernel("custom", function=kernel)
 
 
+def _compiled(is_large: bool) -> Any:
+    """The compiled loops, if they are loaded already or the work is large enough to pay for loading numba."""
+    return import_module(_COMPILED) if is_large or _COMPILED in sys.modules else None
+
+
 def _given_block(K: Any, rows: Array, columns: Array) -> Array:
     is_whole = (len(rows), len(columns)) == K.shape and all((part[1:] > part[:-1]).all() for part in (rows, columns))
-    return dense(K if is_whole else K[rows[:, None], columns])
+    if is_whole or is_sparse(K) or not (compiled := _compiled(False)):
+        return dense(K if is_whole else K[rows[:, None], columns])
+    return np.asarray(compiled.submatrix(K, rows, columns))
 
 
 def _checked_block(function: Any, A: Any, B: Any) -> Array:
@@ -170,11 +179,8 @@ def _gaussian_block(left: Any, right: Any, largest_term: float, is_large: bool) 
         i, j = np.nonzero((exponent > -40 - 1e-14 * largest_term) & is_far)
         for pairs in row_blocks(len(i), left.shape[1]):
             exponent[i[pairs], j[pairs]] = -_squared_norms(left[i[pairs], :-2] - right[j[pairs], :-2]) / 2
-    # Loading numba pays only for a large matrix.
-    if not (is_large or "svmopt.svm.compiled" in sys.modules):
+    if not (compiled := _compiled(is_large)):
         return np.exp(np.maximum(exponent, _LEAST_EXPONENT, out=exponent), out=exponent)
-    from svmopt.svm.compiled import exponentiate
-
     exponent = np.ascontiguousarray(exponent)
-    exponentiate(exponent.reshape(-1), _LEAST_EXPONENT)
+    compiled.exponentiate(exponent.reshape(-1), _LEAST_EXPONENT)
     return exponent

@@ -19,7 +19,7 @@ from svmopt.svm.training import train
 DEFAULT_NUS = tuple(10.0 ** (k / 2) for k in range(-6, 7))
 _LARGEST_SHARED_KERNEL = 6000
 # Predictions settle long before the last digits of the objective do.
-_FOLD_GAP = 1e-6
+_FOLD_TOLERANCES = {"tol": 1e-6, "violation": 1e-3}
 
 
 class Trial(NamedTuple):
@@ -85,7 +85,7 @@ def sweep(
     settings = [(training_only, numbers == fold, one, nus, model) for one in kernels for fold in range(folds)]
     tasks = [delayed(_numbered_path)(number, *setting) for number, setting in enumerate(settings)]
     # Starting processes takes about a second, which a small sweep never earns back.
-    work = len(tasks) * len(nus) * data.m * (50 * data.n if base.is_linear else data.m) * (10 if model else 1)
+    work = len(tasks) * len(nus) * data.m * (50 * data.n if base.is_linear else 4 * data.m) * (10 if model else 1)
     paths = []
     progress(0, len(tasks) * len(nus))
     jobs = jobs or (-1 if work > 4e9 or _has_own_backend() else 1)
@@ -152,6 +152,6 @@ def _path(
     }
     fold, fit = Dataset(A, data.y[~is_held], 1.0, A_held, data.y[is_held], extras), None
     for nu in nus:
-        fit = _fit(fold.with_nu(nu), kernel, model, start=fit, tol=_FOLD_GAP)
+        fit = _fit(fold.with_nu(nu), kernel, model, start=fit, **_FOLD_TOLERANCES)
         support = np.nan if fit.lambdas is None else float(np.count_nonzero(fit.lambdas))
         yield fit.test.accuracy if fit.test else np.nan, support, fit.status.solved

@@ -77,8 +77,8 @@ class Preconditioner:
 
 def epochs(Z: Array, nu: float, sigma: float, random: np.random.Generator) -> Iterator[Epoch]:
     m, size = Z.shape
-    batch_size = int(min(np.sqrt(m), m / 50 + 1))
-    batches = max(50, m // batch_size)
+    batch_size = int(min(2.5 * np.sqrt(m), m / 20 + 1))
+    batches = max(20, m // batch_size)
     multipliers, eta = np.zeros(m), 1 / batches
     at = smooth(Z, nu, np.zeros(size), np.zeros(m), multipliers, sigma)
     metric = Preconditioner(Z, nu, at, sigma)

@@ -39,7 +39,10 @@ def train(
         raise InputError("the tolerance must be positive, and so must the weights, of which each row needs one")
     warm = None
     if start is not None and start.lambdas is not None:
-        warm = np.minimum(start.lambdas * (data.nu / start.data.nu), caps)
+        # Lambdas at their cap follow it. With none there, the answer is the same for any larger nu.
+        ratio = data.nu / start.data.nu
+        is_capped = np.any(start.lambdas * ratio >= (1 - 1e-12) * caps)
+        warm = np.minimum(start.lambdas * (ratio if is_capped or ratio < 1 else 1), caps)
     task = Task(data.A, data.y, caps, tol, progress, cache_size * 2**20, warm, start.w if start else None)
     method, trained = train_task(task, chosen, violation, max_steps)
 
