@@ -2,7 +2,8 @@
 
     python benchmarks/book.py EXAMPLES2
 
-EXAMPLES2 is the folder of that name in github.com/ampl/ampl.github.io, under docs/source/ampl/books/ampl.
+EXAMPLES2 is the folder of that name in github.com/ampl/ampl.github.io,
+under docs/source/ampl/books/ampl/examples/EXAMPLES.
 """
 
 import re
