@@ -80,7 +80,7 @@ def test_a_large_libsvm_file_stays_sparse():
         (CLEAN.replace("2.25", "inf"), ["row 3, column dose"]),
         (CLEAN.replace("2.25,yes", "2.25,yes,7"), ["row 3", "cells"]),
         (CLEAN + "40,1,maybe\n", ["row 6, column ill", "third label", "--label"]),
-        (CLEAN.replace("no", "yes"), ["only one class"]),
+        (CLEAN.replace("no", "yes"), ["only one class", "'yes'", "--label"]),
         (CLEAN.replace("dose", "age"), ["two columns named 'age'"]),
         ("a;b;c\n1,200;3;no\n2,500;4;yes\n", ["row 2, column a", "--decimal"]),
         ("age,dose,ill\n", ["no rows"]),

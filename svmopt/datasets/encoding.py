@@ -211,7 +211,8 @@ def choose_classes(table: Table, label: str, positive: str | None) -> list[str]:
         commonest = {text.casefold(): text for text in reversed(classes)}
         classes = [text for text in classes if commonest[text.casefold()] == text]
     if len(classes) < 2:
-        raise InputError(f"{table.source}: the training data has only one class: every label is {', '.join(classes)}")
+        cause = f"every label is {''.join(classes)!r}; --label chooses their column"
+        raise InputError(f"{table.source}: the training data has only one class: {cause}")
     if len(classes) > 2:
         listed = ", ".join(classes[:5]) + ", ..." * (len(classes) > 5)
         cause = f"{classes[2]!r} is a third label, of {len(classes)} ({listed}). An SVM takes two"
