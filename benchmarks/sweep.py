@@ -6,6 +6,7 @@ The file is UCI's: 4601 rows, with the label last.
 """
 
 import sys
+from pathlib import Path
 
 import numpy as np
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
@@ -30,4 +31,4 @@ def main(path):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(Path(sys.argv[1]).resolve())
