@@ -297,3 +297,13 @@ def test_a_nearly_convex_problem_does_not_stay_on_its_saddle():
     model.goal = pyo.Objective(expr=svmopt.quad_form(1 - 1e-3 * np.eye(12), x))
     solution = solve_model(model).solution
     assert (solution.status, solution.objective) == (Status.LOCAL, pytest.approx(-0.012))
+
+
+def test_native_solves_arrays_so_long_that_numpy_reuses_temporaries():
+    random = np.random.default_rng(0)
+    A = random.standard_normal((40_000, 3))
+    data = Dataset(A, np.sign(A[:, 0] + random.standard_normal(len(A))))
+    fit = svmopt.solve_dual(data, solver="native")
+    hinges = np.maximum(1 - data.y * (A @ fit.w + fit.gamma), 0)
+    assert fit.status is Status.OPTIMAL
+    assert fit.w @ fit.w / 2 + hinges.sum() == pytest.approx(fit.lambdas.sum() - fit.w @ fit.w / 2, rel=1e-9)

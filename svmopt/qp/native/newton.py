@@ -23,7 +23,7 @@ class NewtonSystem:
         regularizer[: box.rank], regularizer[box.rank :] = 1, damping
         if box.dense is None:
             inverse = 1 / diagonal
-            self._divide: Solver = inverse.__mul__
+            self._divide: Solver = lambda values: inverse * values
             half = G * np.sqrt(inverse)
             normal = half.dot(half.T)
             factor = cholesky(normal, regularizer)
