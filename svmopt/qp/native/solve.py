@@ -1,6 +1,7 @@
 """The native method: interior points until the crossover can take over."""
 
 from itertools import islice
+from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,6 @@ from svmopt.qp.native.crossover import cross_over
 from svmopt.qp.native.interior import interior_points
 from svmopt.qp.problem import Settings, Status
 
-MAX_ITERATIONS = 200
 _CROSSOVER_GAP = 5e-5
 
 
@@ -20,8 +20,11 @@ class BoxResult(NamedTuple):
     iterations: int
 
 
-def solve_box(box: BoxQP, settings: Settings, max_iterations: int = MAX_ITERATIONS, rough_gap: float = 0) -> BoxResult:
+def solve_box(box: BoxQP, settings: Settings, max_iterations: int | None = None, rough_gap: float = 0) -> BoxResult:
     """The exact optimum or, if `rough_gap` is given, the first interior point that is that near it."""
+    if max_iterations is None:
+        # On separable data at a large nu, the count grows nearly as the square root of the size.
+        max_iterations = 200 + 2 * isqrt(len(box.gain))
     conditioned = Conditioned(box)
     best, least_gap, status, iterations, stalled = None, np.inf, Status.LIMIT, 0, 0
     # A few very wide entries swell the objective, and make the relative gap look better than the rest deserve.
