@@ -152,3 +152,16 @@ def test_libsvm_files_that_count_from_different_starts(refusal):
     assert "same first index" in refusal("fit", train, "--test", write("zero.svm", "1 0:2.5 1:0.2\n"))
     data = svmopt.load(train, test=write("more.svm", "1 1:3 5:1\n"))
     assert data.A_test.tolist() == [[3, 0]] and any("training data lacks" in note for note in data.notes)
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_semicolon_files_keep_every_digit(tmp_path, mark):
+    A = np.random.default_rng(0).standard_normal((300, 2)) * [1, 1e-9]
+    text = "".join(f"{a!r};{b!r};{k % 2}\n" for k, (a, b) in enumerate(A.tolist()))
+    (tmp_path / "rows.csv").write_text(text.replace(".", mark))
+    assert np.array_equal(svmopt.load(tmp_path / "rows.csv").A, A)
+
+
+def test_a_thousands_dot_far_down_a_decimal_comma_file(tmp_path):
+    (tmp_path / "rows.csv").write_text("0,5;7;1\n0,25;8;0\n" * 200 + "1,5;1.234;1\n")
+    assert svmopt.load(tmp_path / "rows.csv").A[-1].tolist() == [1.5, 1234]

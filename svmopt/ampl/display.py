@@ -1,6 +1,7 @@
 """The `display` command: evaluating its items, and grouping them for layout."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -127,7 +128,7 @@ def _orders(members: Members) -> list[Callable[[Any], Any]]:
     """An ordered set keeps its order, and any other is sorted."""
 
     def order(factor: Members) -> Callable[[Scalar], Any]:
-        return lambda label: (factor.position([label]) % (factor.size + 1), natural_order(label))
+        return cache(lambda label: (factor.position([label]) % (factor.size + 1), natural_order(label)))
 
     factors = members.factors if isinstance(members, Cross) else [members]
     return [

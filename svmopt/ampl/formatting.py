@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from math import isfinite
 
 from svmopt.dat.values import Scalar, format_item, format_number, quote
 
 _PIECE = re.compile(
-    r"%([-+ 0#]*)(\*|\d{0,4})(?:\.(\*|\d{0,3}))?[lLh]*(.?)|\\(x[0-9a-fA-F]{1,2}|[0-7]{1,3}|.)", re.DOTALL
+    r"%([-+ 0#]*)(\*|\d{0,4})(?:\.(\*|\d{0,3}))?[lLh]*(.?)|\\(x[0-9a-fA-F]{1,2}|[0-7]{1,3}|.?)|[^%\\]+", re.DOTALL
 )
 _ESCAPES = dict(zip("abfnrtv", "\a\b\f\n\r\t\v"))
 
@@ -18,32 +19,45 @@ def as_text(value: Scalar) -> str:
 
 def sprintf(form: Scalar, values: Sequence[Scalar]) -> str:
     """The format is used again while values remain, as in AMPL. Raises ValueError with the cause."""
-    waiting, parts = list(reversed(values)), []
+    waiting, pieces, parts = list(reversed(values)), _pieces(as_text(form)), []
 
     def take() -> Scalar:
         if not waiting:
             raise ValueError("the format asks for more values than are given")
         return waiting.pop()
 
-    def piece(found: re.Match[str]) -> str:
-        flags, width, precision, letter, escape = found.groups()
-        if escape:
-            is_code = escape[0] in "01234567" or (escape[0] == "x" and len(escape) > 1)
-            return (
-                chr(int(escape.lstrip("x"), 16 if escape[0] == "x" else 8)) if is_code else _ESCAPES.get(escape, escape)
-            )
-        if letter == "%" or letter not in "diuoxXcsqQfeEgG" or not letter:
-            return "%" if letter == "%" else found[0]
-        width, precision = (
-            str(max(-9999, min(int(float(take())), 9999))) if part == "*" else part for part in (width, precision)
-        )
-        return _converted(flags + width, None if precision is None else max(0, int(precision or 0)), letter, take())
+    def size(given: str) -> str:
+        return str(max(-9999, min(int(float(take())), 9999))) if given == "*" else given
 
     while True:
         before = len(waiting)
-        parts.append(_PIECE.sub(piece, as_text(form)))
+        for piece in pieces:
+            if not isinstance(piece, str):
+                flags, width, precision, letter = piece
+                width = flags + size(width)
+                piece = _converted(
+                    width, None if precision is None else max(0, int(size(precision) or 0)), letter, take()
+                )
+            parts.append(piece)
         if len(waiting) in (0, before):
             return "".join(parts)
+
+
+@lru_cache
+def _pieces(form: str) -> list[str | tuple[str, str, str | None, str]]:
+    """Plain text, and each conversion's flags, width, precision and letter."""
+    pieces: list[str | tuple[str, str, str | None, str]] = []
+    for found in _PIECE.finditer(form):
+        flags, width, precision, letter, escape = found.groups()
+        if escape and (escape[0] in "01234567" or (escape[0] == "x" and len(escape) > 1)):
+            pieces.append(chr(int(escape.lstrip("x"), 16 if escape[0] == "x" else 8)))
+        elif escape:
+            pieces.append(_ESCAPES.get(escape, escape))
+        elif letter and letter in "diuoxXcsqQfeEgG":
+            pieces.append((flags, width, precision, letter))
+        else:
+            pieces.append("%" if letter == "%" else found[0])
+    return pieces
 
 
 def _converted(width: str, precision: int | None, letter: str, value: Scalar) -> str:

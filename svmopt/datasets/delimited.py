@@ -44,10 +44,10 @@ def read_delimited(path: Path, text: str, reading: Reading) -> Table:
         if not rows:
             raise InputError(f"{path} is empty")
         heading = find_heading(str(path), rows, reading.header)
-        frame, numbers = _parse(path, lines, delimiter, heading, rows)
+        frame, numbers, decimal = _parse(path, lines, delimiter, reading.decimal, heading, rows)
     except (csv.Error, pd.errors.ParserError) as error:
         raise InputError(f"{path} cannot be read as a table: {error}") from None
-    return _table(path, frame, numbers, heading, reading.decimal, delimiter)
+    return _table(path, frame, numbers, heading, decimal, delimiter)
 
 
 def _rows(lines: list[str], delimiter: str) -> Any:
@@ -75,20 +75,34 @@ def _fit_of(head: list[str], delimiter: str) -> tuple[float, ...]:
     }.get(delimiter, 0.6)
 
 
-def _parse(path: Path, lines: list[str], delimiter: str, heading: Heading, sample: list[Any]) -> tuple[Any, Array]:
+def _only_mark(rows: list[list[str]], body: str, stated: str | None) -> str | None:
+    """The decimal mark that these rows prove, if no number in the whole body holds the other one."""
+    evidence = mark_evidence(cell for row in rows for cell in row)
+    for mark, other in (".,", ",."):
+        if mark in evidence and stated in (None, mark) and not re.search(re.escape(other) + "[0-9]", body):
+            return mark
+    return None
+
+
+def _parse(
+    path: Path, lines: list[str], delimiter: str, decimal: str | None, heading: Heading, sample: list[Any]
+) -> tuple[Any, Array, str | None]:
+    """The cells, each row's line number, and the decimal mark if it is known by now."""
     first = heading.first_data_line
-    body = "\n".join(lines[first - 1 :])
-    width = len(heading.names or []) or usual_width([cells for line, cells in sample if line >= first])
+    body, rows = "\n".join(lines[first - 1 :]), [cells for line, cells in sample if line >= first]
+    width = len(heading.names or []) or usual_width(rows)
     longest = max(width, max(line.count(delimiter) + 1 for line in lines[first - 1 :]))
     if longest * (len(lines) - first) > limits.TABLE_ENTRIES:
         raise InputError(f"{path} has more than the limit of {limits.TABLE_ENTRIES:,} cells")
-    # Where a comma could be a decimal mark, "1.234" may be a thousand, so pandas mustn't read it as a number.
-    as_text = (delimiter != "," and "," in body) or delimiter == ";" or re.search(r'"[-+]?[0-9.]+,[0-9]', body)
+    # Where a comma could be a decimal mark, "1.234" may be a thousand, so pandas needs to be told which it is.
+    is_unclear = (delimiter != "," and "," in body) or delimiter == ";" or re.search(r'"[-+]?[0-9.]+,[0-9]', body)
+    mark = _only_mark(rows, body, decimal) if is_unclear and delimiter != "," else None
     frame = pd.read_csv(
         io.StringIO(body),
         sep=delimiter,
+        decimal=mark or ".",
         names=range(longest),
-        dtype=object if as_text else None,
+        dtype=object if is_unclear and not mark else None,
         keep_default_na=False,
         na_values=[""],
         skipinitialspace=True,
@@ -107,7 +121,7 @@ def _parse(path: Path, lines: list[str], delimiter: str, heading: Heading, sampl
             f"{path}, row {numbers[beyond[0][0]]}: it has {width + beyond[0][1] + 1} cells or more, but the table has "
             f"{width} columns. If they are split wrongly, pass --delimiter"
         )
-    return frame.iloc[:, :width], numbers
+    return frame.iloc[:, :width], numbers, mark or decimal
 
 
 def read_spreadsheet(path: Path, reading: Reading) -> Table:

@@ -41,7 +41,7 @@ def render(records: Records, form: str) -> str:
 
 
 def _one_line(text: str) -> str:
-    return "".join(letter if letter.isprintable() else " " for letter in text)
+    return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def _markdown_text(text: str) -> str:
