@@ -23,6 +23,7 @@ class NewtonSystem:
         regularizer[: box.rank], regularizer[box.rank :] = 1, damping
         if box.dense is None:
             inverse = 1 / diagonal
+            # Not inverse.__mul__: numpy would take a long `inverse` for a temporary, and overwrite it.
             self._divide: Solver = lambda values: inverse * values
             half = G * np.sqrt(inverse)
             normal = half.dot(half.T)
